@@ -1,0 +1,1 @@
+"""texturefind: which material is in this photo?"""

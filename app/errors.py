@@ -1,0 +1,67 @@
+"""Every failure that a user can cause or cure, each with its stable code and HTTP status."""
+
+
+class TexturefindError(Exception):
+    """The message is one sentence or two that name the cause and the cure."""
+
+    code = "internal_error"
+    status = 500
+
+
+class UnauthorisedError(TexturefindError):
+    code = "unauthorised"
+    status = 401
+
+
+class ForbiddenError(TexturefindError):
+    code = "forbidden"
+    status = 403
+
+
+class NotFoundError(TexturefindError):
+    code = "not_found"
+    status = 404
+
+
+class ConflictError(TexturefindError):
+    code = "conflict"
+    status = 409
+
+
+class StillFillingError(ConflictError):
+    code = "still_filling"
+
+
+class TooLargeError(TexturefindError):
+    code = "too_large"
+    status = 413
+
+
+class NotAPictureError(TexturefindError):
+    code = "not_a_picture"
+    status = 415
+
+
+class UnusablePictureError(TexturefindError):
+    code = "unusable_picture"
+    status = 422
+
+
+class InvalidRequestError(TexturefindError):
+    code = "invalid_request"
+    status = 422
+
+
+class UnavailableError(TexturefindError):
+    """Trying again later may work."""
+
+    code = "unavailable"
+    status = 503
+
+
+class BusyError(UnavailableError):
+    code = "busy"
+
+
+class StorageFullError(UnavailableError):
+    code = "storage_full"

@@ -1,0 +1,1 @@
+"""Bytes in, upright sRGB pixels out."""
