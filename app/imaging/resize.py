@@ -7,6 +7,9 @@ from PIL import Image
 
 from app.arrays import Pixels
 
+OVERSAMPLING = 1.5
+"""Cheap reductions (JPEG scaling, block averages) stop at this multiple of the final size."""
+
 
 def fitted_size(size: tuple[float, float], area: int | None) -> tuple[int, int]:
     """The (width, height) of the same shape with about `area` pixels. Nothing is enlarged."""
@@ -15,11 +18,9 @@ def fitted_size(size: tuple[float, float], area: int | None) -> tuple[int, int]:
     return max(1, math.floor(width * scale + 1e-6)), max(1, math.floor(height * scale + 1e-6))
 
 
-def resample(
-    image: Image.Image, size: tuple[int, int], box: tuple[float, float, float, float] | None = None
-) -> Image.Image:
-    """Resize `box` of the image without aliasing. Large steps begin with a cheap block average."""
-    return image.resize(size, Image.Resampling.BICUBIC, box, reducing_gap=1.5)
+def resample(image: Image.Image, size: tuple[int, int]) -> Image.Image:
+    """Resize without aliasing."""
+    return image.resize(size, Image.Resampling.BICUBIC, reducing_gap=OVERSAMPLING)
 
 
 def reduce_to(pixels: Pixels, area: int) -> Pixels:

@@ -1,0 +1,134 @@
+"""The only decoder: a picture file's bytes to upright sRGB pixels."""
+
+import io
+import math
+from dataclasses import dataclass
+
+import pi_heif
+import tifffile
+from PIL import ExifTags, Image, ImageFile, UnidentifiedImageError
+
+from app.arrays import Pixels
+from app.errors import NotAPictureError, TexturefindError
+from app.imaging.budget import reserve
+from app.imaging.colour import to_srgb
+from app.imaging.depth import load_eight_bits, to_eight_bits
+from app.imaging.region import Region
+from app.imaging.resize import OVERSAMPLING, fitted_size, resample
+
+pi_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
+Image.MAX_IMAGE_PIXELS = None  # `reserve` has the limit, and its refusal names it.
+
+FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "AVIF", "HEIF", "BMP", "GIF")
+_ADVICE = "Send a JPEG, PNG, WebP, TIFF, HEIC, AVIF, BMP or GIF picture."
+_TIFF_SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
+_UPRIGHTING = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+
+
+@dataclass(frozen=True)
+class Decoded:
+    """The pixels that were asked for, and facts about the file."""
+
+    pixels: Pixels
+    size: tuple[int, int]
+    """The (width, height) of the whole upright picture, before any cut or reduction."""
+    media_type: str
+
+
+@dataclass(frozen=True)
+class _Loaded:
+    image: Image.Image
+    """Upright, 8 bits a sample, and for a JPEG perhaps already reduced."""
+    size: tuple[int, int]
+    media_type: str
+    profile: bytes | None = None
+
+
+def decode(data: bytes, area: int | None = None, region: Region | None = None, trim: bool = False) -> Decoded:
+    """Read a picture by its content, cut `region` from it, and then reduce it to at most `area` pixels.
+
+    `trim` also cuts away a fully transparent margin.
+    """
+    if not data:
+        raise NotAPictureError(f"The file is empty. {_ADVICE}")
+    try:
+        try:
+            image = Image.open(io.BytesIO(data), formats=FORMATS)
+        except UnidentifiedImageError:
+            return _decode_other(data, area, region, trim)
+        with reserve(*image.size, weight=1 if image.format == "JPEG" else 2):
+            return _finish(_load(image, data, area, region), area, region, trim)
+    except (TexturefindError, MemoryError):
+        raise
+    except Exception as error:  # Decoders report damage with errors of every type.
+        raise NotAPictureError(
+            f"The picture is damaged or cut short ({error}). Save it again from the original."
+        ) from error
+
+
+def _load(image: ImageFile.ImageFile, data: bytes, area: int | None, region: Region | None) -> _Loaded:
+    width, height = image.size
+    if area:
+        wanted = region.width * region.height if region else width * height
+        scale = min(1, OVERSAMPLING * math.sqrt(area / wanted))
+        image.draft(None, (math.ceil(width * scale), math.ceil(height * scale)))
+    drafted = image.size != (width, height)
+    loaded = load_eight_bits(image, data)
+    # After loading, because the TIFF and HEIF decoders turn the picture themselves and clear the tag.
+    orientation = image.getexif().get(ExifTags.Base.Orientation)
+    if orientation in _UPRIGHTING:
+        loaded = loaded.transpose(_UPRIGHTING[orientation])
+    size = (height, width) if orientation in (5, 6, 7, 8) else (width, height)
+    media_type = "image/jpeg" if image.format == "MPO" else str(image.get_format_mimetype())
+    return _Loaded(loaded, size if drafted else loaded.size, media_type, image.info.get("icc_profile"))
+
+
+def _decode_other(data: bytes, area: int | None, region: Region | None, trim: bool) -> Decoded:
+    """Pillow reads no colour TIFF of floats; anything else that it does not know is not for us."""
+    if not data.startswith(_TIFF_SIGNATURES):
+        what = "a PDF" if data.startswith(b"%PDF") else "not a picture of a known format, or its header is damaged"
+        raise NotAPictureError(f"The file is {what}. {_ADVICE}")
+    with tifffile.TiffFile(io.BytesIO(data)) as file:
+        page = file.pages.first
+        if page.samplesperpixel > 4 or page.imagedepth > 1:
+            raise NotAPictureError("The TIFF has more than four channels. Save it as RGB.")
+        with reserve(page.imagewidth, page.imagelength, weight=4):
+            samples = page.asarray()
+            pixels = to_eight_bits(samples.transpose(1, 2, 0) if page.axes == "SYX" else samples)
+            image = Image.fromarray(pixels)
+            if turn := _UPRIGHTING.get(page.tags.valueof("Orientation")):
+                image = image.transpose(turn)
+            return _finish(_Loaded(image, image.size, "image/tiff", page.iccprofile), area, region, trim)
+
+
+def _finish(loaded: _Loaded, area: int | None, region: Region | None, trim: bool) -> Decoded:
+    image, size = loaded.image, loaded.size
+    if region:
+        scale = max(image.size) / max(size)
+        left, top, right, bottom = (round(edge * scale) for edge in region.box(size))
+        image = image.crop((left, top, min(right, image.width), min(bottom, image.height)))
+        size = region.width, region.height
+    grey = image.mode in ("1", "L", "LA")
+    if image.has_transparency_data:
+        image = _in_mode(image, "LA" if grey else "RGBA")
+        if trim and (visible := image.getbbox()):
+            image = image.crop(visible)
+            size = image.size
+    elif image.mode != "CMYK":
+        image = _in_mode(image, "L" if grey else "RGB")
+    target = fitted_size(size, area)
+    reduced = image if image.size == target else resample(image, target)
+    return Decoded(to_srgb(reduced, loaded.profile), loaded.size, loaded.media_type)
+
+
+def _in_mode(image: Image.Image, mode: str) -> Image.Image:
+    """Unlike `convert`, this does not copy a picture that needs no change."""
+    return image if image.mode == mode else image.convert(mode)

@@ -1,0 +1,1 @@
+"""Dissimilarities, candidate search and re-ranking."""
