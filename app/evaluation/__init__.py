@@ -1,0 +1,1 @@
+"""Protocols, scores and reports that measure the descriptors on folders of pictures."""

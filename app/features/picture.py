@@ -1,0 +1,42 @@
+"""One picture on its way through several descriptors."""
+
+from collections.abc import Callable, Hashable
+from typing import Any, TypeVar, TypeVarTuple, cast
+
+import numpy as np
+
+from app.arrays import Pixels
+from app.errors import InvalidRequestError, UnusablePictureError
+from app.imaging.resize import reduce_to
+
+WORKING_AREA = 256 * 256
+"""Larger pictures are reduced to this many pixels, so every copy of a photo is described alike."""
+SMALLEST_SIDE = 48
+
+_Result = TypeVar("_Result")
+_Arguments = TypeVarTuple("_Arguments")
+
+
+class Picture:
+    """Checked pixels at working size, and the intermediate results that descriptors share."""
+
+    def __init__(self, pixels: Pixels, area: int | None = WORKING_AREA) -> None:
+        if pixels.dtype != np.uint8 or pixels.ndim != 3 or pixels.shape[2] != 3:
+            raise InvalidRequestError(f"Pixels must be H×W×3 uint8, not {pixels.shape} {pixels.dtype}.")
+        # One memory layout, so that each kernel is compiled once.
+        self.pixels: Pixels = np.require(reduce_to(pixels, area) if area else pixels, requirements="CW")
+        self._shared: dict[Hashable, Any] = {}
+        height, width = self.pixels.shape[:2]
+        if min(height, width) < SMALLEST_SIDE:
+            raise UnusablePictureError(
+                f"The picture is too small or narrow to describe: {width}×{height} px at working size. "
+                f"Use a picture or region of at least {SMALLEST_SIDE} px a side, less than 28 times as "
+                "long as it is wide."
+            )
+
+    def shared(self, step: Callable[["Picture", *_Arguments], _Result], *arguments: *_Arguments) -> _Result:
+        """`step(self, *arguments)`, worked out once for this picture."""
+        key = (step, arguments)
+        if key not in self._shared:
+            self._shared[key] = step(self, *arguments)
+        return cast("_Result", self._shared[key])

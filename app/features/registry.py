@@ -1,0 +1,36 @@
+"""Every descriptor, by name."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from app.arrays import Floats, Pixels
+from app.errors import InvalidRequestError
+from app.features import thesis
+from app.features.descriptor import Descriptor
+from app.features.picture import WORKING_AREA, Picture
+
+DESCRIPTORS: dict[str, Descriptor] = {row.name: row for row in thesis.DESCRIPTORS}
+
+
+def lookup(name: str) -> Descriptor:
+    """The registry's row for `name`."""
+    if name not in DESCRIPTORS:
+        raise InvalidRequestError(f"There is no descriptor {name!r}. Use one of: {', '.join(DESCRIPTORS)}.")
+    return DESCRIPTORS[name]
+
+
+def describe_many(pixels: Pixels, names: Iterable[str], area: int | None = WORKING_AREA) -> dict[str, Floats]:
+    """Several descriptors of an H×W×3 `uint8` array, sharing their work. `area=None` keeps its size."""
+    picture = Picture(pixels, area)
+    return {name: lookup(name).extract(picture) for name in names}
+
+
+def describe(pixels: Pixels, name: str) -> Floats:
+    """One descriptor of an H×W×3 `uint8` array, as finite `float32` values."""
+    return describe_many(pixels, [name])[name]
+
+
+def warm_up(names: Iterable[str]) -> None:
+    """Compile the kernels and load the weights that these descriptors need."""
+    describe_many(np.random.default_rng(0).integers(0, 256, (64, 64, 3), dtype=np.uint8), names)
