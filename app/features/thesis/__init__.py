@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from app.features.descriptor import Descriptor
-from app.features.thesis import gabor, lbp, markov
+from app.features.thesis import gabor, lbp, markov, steerable
 
 _BRIGHTNESS = ("brightness",)
 _LIGHT = ("brightness", "light colour")
@@ -80,4 +80,14 @@ def _lbp_rows() -> Iterator[Descriptor]:
             )
 
 
-DESCRIPTORS = (*_markov_rows(), *_gabor_rows(), *_lbp_rows())
+_STEERABLE = Descriptor(
+    name="steerable_rgb",
+    version=1,
+    size=3 * steerable.PLANE_SIZE,
+    extract=steerable.steerable,
+    metric="l1_scaled",
+    summary="Portilla–Simoncelli statistics of a steerable pyramid, in colour.",
+    invariant_to=(),
+)
+
+DESCRIPTORS = (*_markov_rows(), *_gabor_rows(), _STEERABLE, *_lbp_rows())

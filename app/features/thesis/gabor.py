@@ -4,12 +4,11 @@ import math
 
 import numpy as np
 import scipy.fft
-from numpy.typing import NDArray
 
 from app.arrays import Doubles, Floats, kernel
 from app.features.picture import Picture
 from app.features.thesis.gabor_bank import ANGLES, SCALES, Bank, bank
-from app.features.thesis.planes import centred_planes, inverse_deviations
+from app.features.thesis.planes import Complexes, centred_planes, inverse_deviations
 
 PLANE_SIZE = 2 * SCALES * ANGLES
 OPPONENT_SIZE = 3 * SCALES * ANGLES + 3 * (3 * SCALES - 2) * ANGLES
@@ -17,8 +16,6 @@ STRIDES = (2, 4, 8, 8)
 """About how many pixels apart each scale's magnitude is sampled: near one wavelength, or less."""
 _SILENT = 1e-10
 """A band with less energy than this holds only rounding error."""
-
-Complexes = NDArray[np.complex64]
 
 
 @kernel
@@ -79,10 +76,10 @@ def _magnitudes(responses: Complexes, moments: Doubles) -> None:
             excess = np.sqrt(values[at].real * values[at].real + values[at].imag * values[at].imag) - pivot
             total += excess
             squares += excess * excess
-        mean = total / len(values)
+        mean, power = float(total) / len(values), float(squares) / len(values)
         moments[0, angle], moments[1, angle] = (
             pivot + mean,
-            math.sqrt(max(squares / len(values) - mean**2, 0)),
+            math.sqrt(max(power - mean**2, 0)),
         )
 
 

@@ -15,8 +15,6 @@ from app.features.thesis.markov_moments import NEIGHBOURS, Window, moments, wind
 from app.features.thesis.planes import centred_planes, principal_planes
 from app.features.thesis.pyramid import LEVELS, pyramid
 
-RIDGE = 2e-6
-"""As a share of a plane's energy: above the rounding error of the sums, below the noise of 8-bit pixels."""
 SEPARATE_SIZE = LEVELS * (4 * NEIGHBOURS + 9)
 JOINT_SIZE = LEVELS * (4 * NEIGHBOURS + 3)
 _CAUSAL, _SYMMETRIC = window(symmetric=False), window(symmetric=True)
@@ -28,7 +26,7 @@ Levels = tuple[Floats, Floats, Floats, Floats]
 def _factorise(matrix: Doubles) -> None:
     """Replace a lower triangle by its Cholesky factor. Rounding error cannot make a pivot vanish."""
     for column in range(len(matrix)):
-        least = matrix[column, column] * RIDGE / 8
+        least = matrix[column, column] * 1e-6
         for row in range(column, len(matrix)):
             rest = matrix[row, column]
             for at in range(column):
@@ -80,23 +78,20 @@ def _fit(levels: Levels, shape: Window, joint: bool) -> tuple[Floats, Doubles]:
     count, models = (planes, 1) if joint else (1, planes)
     values = np.zeros((LEVELS, 4 * NEIGHBOURS + (3 if joint else 9)), np.float32)
     matrices, invariants = np.zeros((LEVELS, NEIGHBOURS, planes, planes)), np.empty((models, 3))
-    # A symmetric window counts the pixel twice, which doubles γ and halves the last two invariants.
-    taps = shape.taps.shape[1]
     for level in range(LEVELS):
         for model in range(models):
-            sums = moments(levels[level][model : model + count], shape, RIDGE)
+            sums = moments(levels[level][model : model + count], shape)
             gamma = _solve(sums, count, invariants[model])
             for row in range(count):
                 for at in range(NEIGHBOURS * count):
-                    matrices[level, at // count, model + row, model + at % count] = gamma[row, at] / taps
+                    matrices[level, at // count, model + row, model + at % count] = gamma[row, at]
         for neighbour in range(NEIGHBOURS):
             for plane in range(3):
                 source = min(plane, planes - 1)
                 values[level, neighbour] += matrices[level, neighbour, source, source]
                 values[level, NEIGHBOURS + 3 * neighbour + plane] = matrices[level, neighbour, source, source]
         for at in range(values.shape[1] - 4 * NEIGHBOURS):
-            value = invariants[min(at // 3, models - 1), at % 3]
-            values[level, 4 * NEIGHBOURS + at] = value * taps if at % 3 else value
+            values[level, 4 * NEIGHBOURS + at] = invariants[min(at // 3, models - 1), at % 3]
     return values, matrices
 
 

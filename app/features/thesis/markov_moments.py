@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from app.arrays import Doubles, Floats, Integers, kernel
+from app.features.thesis.products import add_products
 
 OFFSETS = (
     *((0, -1), (-1, 0), (-1, -1), (-1, 1), (0, -2), (-2, 0), (-1, -2)),
@@ -18,8 +19,10 @@ OFFSETS = (
 """The causal neighbours, as (row, column)."""
 NEIGHBOURS = len(OFFSETS)
 _REACH = 3
-_BLOCK = 2048
-"""So many products are summed in single precision; the blocks are summed in double."""
+RIDGE_WINDOWS = 10
+"""The ridge weighs as much as this many windows of white noise with the picture's own colours."""
+_ROUNDING = 2e-6
+"""As a share of a plane's energy, more than the error of the sums. It keeps V positive definite."""
 
 
 class Window(NamedTuple):
@@ -41,38 +44,6 @@ def window(symmetric: bool) -> Window:
     lags, index = np.unique(differences.reshape(-1, 2), axis=0, return_inverse=True)
     middle = len(lags) // 2
     return Window(taps + _REACH, lags[middle:].copy(), index.reshape(differences.shape[:-1]) - middle)
-
-
-@kernel
-def _add_products(first: Floats, second: Floats, shifts: Integers, length: int, sums: Doubles) -> None:
-    """sums[n] += Σ first[i]·second[i + shifts[n]] for i below `length`. Nine shifts share each load."""
-    last = len(shifts) - 1
-    for start in range(0, length, _BLOCK):
-        block = first[start : min(start + _BLOCK, length)]
-        for n in range(0, len(shifts), 9):
-            row0, row1 = second[start + shifts[n] :], second[start + shifts[min(n + 1, last)] :]
-            row2, row3 = (
-                second[start + shifts[min(n + 2, last)] :],
-                second[start + shifts[min(n + 3, last)] :],
-            )
-            row4, row5 = (
-                second[start + shifts[min(n + 4, last)] :],
-                second[start + shifts[min(n + 5, last)] :],
-            )
-            row6, row7 = (
-                second[start + shifts[min(n + 6, last)] :],
-                second[start + shifts[min(n + 7, last)] :],
-            )
-            row8 = second[start + shifts[min(n + 8, last)] :]
-            sum0 = sum1 = sum2 = sum3 = sum4 = sum5 = sum6 = sum7 = sum8 = np.float32(0)
-            for at in range(len(block)):
-                value = block[at]
-                sum0, sum1, sum2 = sum0 + value * row0[at], sum1 + value * row1[at], sum2 + value * row2[at]
-                sum3, sum4, sum5 = sum3 + value * row3[at], sum4 + value * row4[at], sum5 + value * row5[at]
-                sum6, sum7, sum8 = sum6 + value * row6[at], sum7 + value * row7[at], sum8 + value * row8[at]
-            nine = (sum0, sum1, sum2, sum3, sum4, sum5, sum6, sum7, sum8)
-            for lane in range(min(9, len(shifts) - n)):
-                sums[n + lane] += nine[lane]
 
 
 @kernel
@@ -134,11 +105,10 @@ def _ring_moments(correlations: Doubles, lag_of: Integers) -> Doubles:
 
 
 @kernel
-def moments(planes: Floats, shape: Window, ridge: float) -> Doubles:
-    """The lower triangle of V = Σ xxᵀ over the windows inside C×H×W planes; x[term·C + plane].
+def moments(planes: Floats, shape: Window) -> Doubles:
+    """The lower triangle of V = Σ xxᵀ over the windows inside C×H×W planes, with its ridge.
 
-    `ridge` times each plane's energy is added to the diagonal. With two taps a term, the pixel itself is
-    counted twice, like its neighbours.
+    x[term·C + plane] holds the terms of one window.
     """
     count, height, width = planes.shape
     rings = _rings(planes)
@@ -148,17 +118,21 @@ def moments(planes: Floats, shape: Window, ridge: float) -> Doubles:
     correlations = np.zeros((count, count, len(shifts)))
     for one in range(count):
         for two in range(count):
-            _add_products(rings[one], rings[two], shifts, height * width, correlations[one, two])
+            add_products(rings[one], rings[two], shifts, height * width, correlations[one, two])
     sums = _ring_moments(correlations, shape.lag_of)
 
     edges = _edge_terms(rings, height, width, shape.taps)
-    size, length = edges.shape
+    (size, length), taps = edges.shape, shape.taps.shape[1]
     starts, excess = np.empty(size, np.int64), np.zeros((size, size))
     for row in range(size):
         starts[row] = row * length
-        _add_products(edges[row], edges.reshape(-1), starts[: row + 1], length, excess[row])
+        add_products(edges[row], edges.reshape(-1), starts[: row + 1], length, excess[row])
         for column in range(row + 1):
-            sums[row, column] -= excess[row, column]
-        energy = correlations[row % count, row % count, 0]
-        sums[row, row] += (ridge * energy + 1e-12) * shape.taps.shape[1] ** 2
+            # The pixel is its own opposite, so a symmetric window has counted it twice.
+            repeats = (taps if row >= size - count else 1) * (taps if column >= size - count else 1)
+            sums[row, column] = (sums[row, column] - excess[row, column]) / repeats
+        plane = row % count
+        for other in range(plane + 1):
+            sums[row, row - plane + other] += RIDGE_WINDOWS * correlations[plane, other, 0] / (height * width)
+        sums[row, row] += _ROUNDING * correlations[plane, plane, 0] + 1e-12
     return sums

@@ -3,9 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from app.arrays import Doubles, Floats, Pixels, kernel
 from app.features.picture import Picture
+
+Complexes = NDArray[np.complex64]
 
 _LUMA = np.array([[77, 150, 29]]) / 256
 """Rec. 601, in 256ths: the grey of 8-bit pixels is then exact in `float32`."""
