@@ -1,0 +1,75 @@
+"""Boundary maps as files."""
+
+import io
+import zipfile
+import zlib
+
+import numpy as np
+from PIL import Image, ImageFilter
+
+from app.arrays import Floats, Pixels
+from app.boundaries.layer import Layer, Layers
+
+_LINE_COLOUR = (255, 225, 0)
+_LABEL_COLOURS = np.random.default_rng(0).integers(30, 256, 3 * 256).tolist()
+
+
+def enlarge(layer: Layer, size: tuple[int, int]) -> Image.Image:
+    """A map at (width, height). Repeating pixels keeps every strength, and keeps closed contours closed."""
+    return Image.fromarray(layer).resize(size, Image.Resampling.NEAREST)
+
+
+def as_png(strength: Floats, size: tuple[int, int]) -> bytes:
+    """An 8-bit grey PNG of (width, height), in which 255 is certain."""
+    return _png(enlarge(_grey(strength), size))
+
+
+def as_npy(strength: Floats, size: tuple[int, int]) -> bytes:
+    """A NumPy file of height×width `float32`."""
+    return _npy(np.asarray(enlarge(strength, size)))
+
+
+def as_overlay(strength: Floats, photo: Pixels) -> bytes:
+    """A PNG of the photo, dimmed a little, with the boundaries in yellow."""
+    picture = Image.fromarray(photo).point(lambda level: level * 3 // 4)
+    lines = Image.fromarray(_grey(np.interp(strength, (0.1, 0.6), (0, 1)).astype(np.float32)))
+    if lines.size != picture.size:
+        lines = lines.filter(ImageFilter.SMOOTH).point(lambda level: 2 * level)
+    picture.paste(_LINE_COLOUR, mask=lines.resize(picture.size, Image.Resampling.BILINEAR))
+    return _png(picture)
+
+
+def as_layers(layers: Layers) -> bytes:
+    """A ZIP with NAME.npy and NAME.png for each map, at the working size. `numpy.load` opens it."""
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w") as archive:
+        for name, layer in layers:
+            # A bare ZipInfo has a fixed date, so that the same picture gives the same bytes.
+            archive.writestr(zipfile.ZipInfo(f"{name}.npy"), _npy(layer), zipfile.ZIP_DEFLATED, 1)
+            archive.writestr(zipfile.ZipInfo(f"{name}.png"), _png(picture_of(layer)))
+    return file.getvalue()
+
+
+def picture_of(layer: Layer) -> Image.Image:
+    """Strengths in grey, or labels in colours of their own."""
+    if layer.dtype != np.uint8:
+        return Image.fromarray(_grey(layer))
+    picture = Image.fromarray(layer)
+    picture.putpalette(_LABEL_COLOURS)
+    return picture
+
+
+def _grey(strength: Layer) -> Layer:
+    return (strength * 255 + 0.5).astype(np.uint8)
+
+
+def _png(picture: Image.Image) -> bytes:
+    file = io.BytesIO()
+    picture.save(file, "PNG", compress_level=1, compress_type=zlib.Z_RLE)
+    return file.getvalue()
+
+
+def _npy(layer: Layer) -> bytes:
+    file = io.BytesIO()
+    np.save(file, layer)
+    return file.getvalue()
