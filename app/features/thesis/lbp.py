@@ -39,8 +39,8 @@ def _bins(points: int, patterns: Patterns) -> Integers:
     turned = codes >> 1 | (codes & 1) << (points - 1)
     uniform = np.bitwise_count(codes ^ turned) <= 2
     if patterns == "u2":
-        return np.where(uniform, uniform.cumsum() - 1, uniform.sum()).astype(np.int64)
-    return np.where(uniform, np.bitwise_count(codes), points + 1).astype(np.int64)
+        return np.asarray(np.where(uniform, uniform.cumsum() - 1, uniform.sum()), np.int64)
+    return np.asarray(np.where(uniform, np.bitwise_count(codes), points + 1), np.int64)
 
 
 @cache
