@@ -6,11 +6,11 @@ import numpy as np
 
 from app.arrays import Floats, Pixels
 from app.errors import InvalidRequestError
-from app.features import thesis
+from app.features import fitted, thesis
 from app.features.descriptor import Descriptor
 from app.features.picture import WORKING_AREA, Picture
 
-DESCRIPTORS: dict[str, Descriptor] = {row.name: row for row in thesis.DESCRIPTORS}
+DESCRIPTORS: dict[str, Descriptor] = {row.name: row for row in (*fitted.DESCRIPTORS, *thesis.DESCRIPTORS)}
 
 
 def lookup(name: str) -> Descriptor:

@@ -1,0 +1,86 @@
+"""A vision transformer's blocks as an ONNX graph, built straight from arrays."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import onnx
+from numpy.typing import NDArray
+from onnx import helper, numpy_helper
+
+from app.arrays import Floats
+from app.features.fitted.weights import HEADS, WIDTH
+
+LARGEST_WEIGHT = 63
+"""Without VNNI, x86 adds two products of a byte and a weight in 16 bits. 2·255·63 cannot overflow them."""
+_FUSED = "com.microsoft"
+
+
+def quantise(weight: Floats) -> tuple[NDArray[np.int8], Floats]:
+    """An inputs×outputs matrix as 7-bit integers, and the step of each output."""
+    steps = np.abs(weight).max(0).clip(1e-12) / LARGEST_WEIGHT
+    return np.rint(weight / steps).astype(np.int8), steps
+
+
+class _Graph:
+    """Collects nodes. Values are passed around by name; an array becomes a constant."""
+
+    def __init__(self, layers: dict[str, Floats], integers: bool) -> None:
+        self.layers = layers
+        self.integers = integers
+        self.nodes: list[onnx.NodeProto] = []
+        self.constants: list[onnx.TensorProto] = []
+
+    def _name(self, value: str | NDArray[Any]) -> str:
+        if isinstance(value, str):
+            return value
+        self.constants.append(numpy_helper.from_array(value, f"constant{len(self.constants)}"))
+        return self.constants[-1].name
+
+    def add(self, operator: str, *inputs: str | NDArray[Any], **attributes: Any) -> str:
+        output = f"{operator}{len(self.nodes)}"
+        self.nodes.append(helper.make_node(operator, [*map(self._name, inputs)], [output], **attributes))
+        return output
+
+    def norm(self, tokens: str) -> str:
+        return self.add("LayerNormalization", tokens, np.ones(WIDTH, np.float32), epsilon=1e-6)
+
+    def linear(self, tokens: str, layer: str, columns: slice = slice(None)) -> str:
+        weight, bias = (self.layers[f"{layer}.{kind}"][..., columns] for kind in ("weight", "bias"))
+        if self.integers:
+            return self.add("DynamicQuantizeMatMul", tokens, *quantise(weight), "", bias, domain=_FUSED)
+        return self.add("Add", self.add("MatMul", tokens, weight), bias)
+
+    def block(self, tokens: str, normed: str, index: int) -> str:
+        parts = (
+            self.linear(normed, f"{index}.attend", slice(at, at + WIDTH)) for at in (0, WIDTH, 2 * WIDTH)
+        )
+        attended = self.add("MultiHeadAttention", *parts, num_heads=HEADS, domain=_FUSED)
+        tokens = self.add("Add", tokens, self.linear(attended, f"{index}.mix"))
+        hidden = self.add("Gelu", self.linear(self.norm(tokens), f"{index}.expand"), domain=_FUSED)
+        return self.add("Add", tokens, self.linear(hidden, f"{index}.contract"))
+
+
+def build(layers: dict[str, Floats], taps: Sequence[int], *, integers: bool = True) -> bytes:
+    """A model from 1×patches×588 `patches` to taps×(1+patches)×384 `tokens`.
+
+    `layers` is as `weights.folded` gives it. Each tap is the normalised tokens after that many blocks.
+    """
+    graph = _Graph(layers, integers)
+    patches = graph.add("Add", graph.add("MatMul", "patches", layers["patch.weight"]), layers["patch.bias"])
+    tokens = graph.add("Concat", layers["class_token"][None], patches, axis=1)
+    normed = [graph.norm(tokens)]
+    for index in range(max(taps)):
+        tokens = graph.block(tokens, normed[-1], index)
+        normed.append(graph.norm(tokens))
+    graph.nodes.append(helper.make_node("Concat", [normed[tap] for tap in taps], ["tokens"], axis=0))
+    count, inputs = len(layers["patch.bias"]), len(layers["patch.weight"])
+    whole = helper.make_graph(
+        graph.nodes,
+        "robust",
+        [helper.make_tensor_value_info("patches", onnx.TensorProto.FLOAT, [1, count, inputs])],
+        [helper.make_tensor_value_info("tokens", onnx.TensorProto.FLOAT, [len(taps), count + 1, WIDTH])],
+        graph.constants,
+    )
+    versions = [helper.make_opsetid("", 17), helper.make_opsetid(_FUSED, 1)]
+    return bytes(helper.make_model(whole, opset_imports=versions, ir_version=8).SerializeToString())

@@ -1,0 +1,68 @@
+"""The adapted network, prepared once on each host and run by ONNX Runtime."""
+
+import hashlib
+import logging
+import threading
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+from filelock import FileLock
+
+from app.arrays import Floats
+from app.features.fitted import fit_files, robust, weights
+
+_GRAPH_VERSION = 1
+"""Raise it when `graph.build` changes, so that prepared files are made again."""
+_loading = threading.Lock()
+_log = logging.getLogger(__name__)
+
+
+def layers() -> dict[str, Floats]:
+    """The published weights with the fit's adapters merged in."""
+    stock = weights.folded(weights.published(), robust.GRID, max(robust.TAPS))
+    return robust.adapted(stock, fit_files.load("adapters"))
+
+
+def prepare() -> Path:
+    """The prepared network's file. Only if it is missing are the published weights read, or fetched."""
+    recipe = repr((_GRAPH_VERSION, weights.REVISION, robust.GRID, robust.TAPS)).encode()
+    key = hashlib.sha256(recipe + fit_files.path_of("adapters").read_bytes()).hexdigest()[:16]
+    path = weights.ModelSettings().cache_dir / f"robust-{key}.onnx"
+    if path.exists():
+        return path
+    from app.features.fitted import graph  # onnx is slow to import, and needed once
+
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(path.with_suffix(".lock")):
+            if not path.exists():
+                _log.info("Preparing the network in %s. This happens once.", path.parent)
+                partial = path.with_suffix(".partial")
+                partial.write_bytes(graph.build(layers(), robust.TAPS))
+                partial.replace(path)
+    except OSError as error:
+        raise weights.ModelUnavailableError(
+            f"Cannot write the prepared network: {error}. Set TEXTUREFIND_CACHE_DIR to a writable folder."
+        ) from error
+    return path
+
+
+def open_session(model: Path | bytes) -> onnxruntime.InferenceSession:
+    """A session that any number of threads may run at once, each on its own thread alone."""
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+
+
+@cache
+def _session() -> onnxruntime.InferenceSession:
+    return open_session(prepare())
+
+
+def tokens(patches: Floats) -> Floats:
+    """taps×(1+patches)×384 normalised tokens, for 1×patches×588 inputs."""
+    with _loading:
+        session = _session()
+    return np.asarray(session.run(None, {"patches": patches})[0])

@@ -1,0 +1,42 @@
+"""The pattern values of `robust`: what goes into the adapted DINOv2, and the head on what comes out."""
+
+from app.features.fitted.batches import Array, Library, Values, standardise, unit
+from app.features.fitted.weights import PATCH
+
+GRID = 11
+SIDE = GRID * PATCH
+TAPS = (3, 6, 9, 12)
+"""The head reads the tokens after this many blocks."""
+SIZE = 160
+
+
+def patches(pictures: Array) -> Array:
+    """N×patches×588 inputs. Each plane's mean is divided out, and most of the difference in contrast."""
+    count, grid = len(pictures), pictures.shape[-1] // PATCH
+    means = pictures.mean(axis=(2, 3), keepdims=True)
+    relative = (pictures - means) / (means + means.mean(axis=1, keepdims=True) + 8)
+    contrast = (relative * relative).mean(axis=(1, 2, 3), keepdims=True) ** 0.5
+    planes = (relative * (1.5 / (contrast + 0.003) ** 0.75)).clip(-4, 4)
+    tiles = planes.reshape(count, 3, grid, PATCH, grid, PATCH).swapaxes(3, 4)
+    return tiles.reshape(count, 3, grid * grid, -1).swapaxes(1, 2).reshape(count, grid * grid, -1)
+
+
+def pool(tokens: Array, xp: Library) -> Array:
+    """N×1152 from one tap's N×(1+patches)×384 tokens: the class token, and the others' mean and deviation."""
+    mean = tokens[:, 1:].mean(axis=1, keepdims=True)
+    deviation = (((tokens[:, 1:] - mean) ** 2).mean(axis=1) + 1e-6) ** 0.5
+    return xp.concatenate([tokens[:, 0], mean[:, 0], deviation], axis=1)
+
+
+def head(features: Array, values: Values) -> Array:
+    """N×160 vectors of length 1, from the pooled taps side by side."""
+    return unit(standardise(features, values) @ values["output"])
+
+
+def adapted(layers: Values, adapters: Values) -> Values:
+    """The layers with each low-rank adapter (Hu et al. 2022) added to its weights."""
+    names = [name.removesuffix(".down") for name in adapters if name.endswith(".down")]
+    return layers | {
+        f"{name}.weight": layers[f"{name}.weight"] + adapters[f"{name}.down"] @ adapters[f"{name}.up"]
+        for name in names
+    }

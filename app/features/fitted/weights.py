@@ -1,0 +1,130 @@
+"""DINOv2-small's published weights (Oquab et al. 2023, Apache 2.0): where they come from, and their blocks."""
+
+import logging
+import os
+from pathlib import Path
+
+import numpy as np
+from pydantic import Field
+from pydantic_settings import BaseSettings, SettingsConfigDict
+from safetensors import SafetensorError
+from safetensors.numpy import load_file
+
+from app.arrays import Floats
+from app.errors import TexturefindError
+
+REPOSITORY = "facebook/dinov2-small"
+REVISION = "ed25f3a31f01632728cabb09d1542f84ab7b0056"
+FILE = "model.safetensors"
+PATCH = 14
+WIDTH = 384
+HEADS = 6
+LAYERS = ("attend", "mix", "expand", "contract")
+"""The linear layers of a block, in order."""
+
+_FINGERPRINT = ("embeddings.cls_token", 0.29097)
+_CURE = (
+    f"Download {FILE} from https://huggingface.co/{REPOSITORY} and set TEXTUREFIND_MODEL_DIR to its folder, "
+    "or do without `robust` by setting TEXTUREFIND_DESCRIPTORS=classic."
+)
+_log = logging.getLogger(__name__)
+
+
+class ModelUnavailableError(TexturefindError):
+    code = "model_unavailable"
+
+
+def _user_cache() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "texturefind"
+
+
+class ModelSettings(BaseSettings):
+    """Where the network's files are."""
+
+    model_config = SettingsConfigDict(env_prefix="TEXTUREFIND_", env_ignore_empty=True)
+
+    model_dir: Path | None = Field(None, description=f"A folder with DINOv2-small's {FILE}.")
+    cache_dir: Path = Field(default_factory=_user_cache, description="Where the prepared network is kept.")
+    fit_dir: Path = Field(Path(__file__).with_name("values"), description="What `texturefind fit` wrote.")
+
+
+def _download() -> Path:
+    from huggingface_hub import hf_hub_download  # slow to import, and needed once
+
+    _log.info("Fetching %s (88 MB) from Hugging Face.", REPOSITORY)
+    try:
+        return Path(hf_hub_download(REPOSITORY, FILE, revision=REVISION))
+    except OSError as error:
+        raise ModelUnavailableError(
+            f"`robust` needs {REPOSITORY}, which cannot be fetched. {_CURE}"
+        ) from error
+
+
+def published() -> dict[str, Floats]:
+    """The published tensors, from the user's folder if one is named, else from Hugging Face."""
+    folder = ModelSettings().model_dir
+    path = folder / FILE if folder else _download()
+    try:
+        tensors = {name: values.astype(np.float32) for name, values in load_file(path).items()}
+    except (OSError, SafetensorError) as error:
+        raise ModelUnavailableError(f"Cannot read {path}: {error}. {_CURE}") from error
+    name, norm = _FINGERPRINT
+    if name not in tensors or not np.isclose(np.linalg.norm(tensors[name]), norm, rtol=1e-3):
+        raise ModelUnavailableError(f"{path} does not hold the weights of {REPOSITORY}. {_CURE}")
+    return tensors
+
+
+def _cubic_resampling(source: int, target: int) -> Floats:
+    """target×source: Keys's cubic with a = −0.75 and no smoothing, as DINOv2 resizes its positions."""
+    centres = (np.arange(target) + 0.5) * source / target - 0.5
+    taps = np.floor(centres).astype(int)[:, None] + np.arange(-1, 3)
+    gap = np.abs(taps - centres[:, None])
+    shares = np.where(gap <= 1, (1.25 * gap - 2.25) * gap**2 + 1, -0.75 * (gap - 1) * (gap - 2) ** 2)
+    matrix = np.zeros((target, source), np.float32)
+    np.add.at(matrix, (np.arange(target)[:, None], taps.clip(0, source - 1)), shares)
+    return matrix
+
+
+def _block(tensors: dict[str, Floats], index: int) -> dict[str, tuple[Floats, Floats]]:
+    def pair(*names: str) -> tuple[Floats, Floats]:
+        weight, bias = (
+            np.concatenate([tensors[f"encoder.layer.{index}.{name}.{kind}"] for name in names])
+            for kind in ("weight", "bias")
+        )
+        return weight.T, bias
+
+    def after(norm: str, *names: str) -> tuple[Floats, Floats]:
+        (gain, shift), (weight, bias) = pair(norm), pair(*names)
+        return gain[:, None] * weight, shift @ weight + bias
+
+    def before(scale: str, name: str) -> tuple[Floats, Floats]:
+        gain, (weight, bias) = tensors[f"encoder.layer.{index}.{scale}.lambda1"], pair(name)
+        return weight * gain, bias * gain
+
+    return {
+        "attend": after("norm1", *(f"attention.attention.{part}" for part in ("query", "key", "value"))),
+        "mix": before("layer_scale1", "attention.output.dense"),
+        "expand": after("norm2", "mlp.fc1"),
+        "contract": before("layer_scale2", "mlp.fc2"),
+    }
+
+
+def folded(tensors: dict[str, Floats], grid: int, blocks: int) -> dict[str, Floats]:
+    """The first `blocks` blocks for grid×grid patches, as inputs×outputs matrices and biases.
+
+    The gains of the layer norms and layer scales are folded into the neighbouring linear layers.
+    """
+    first, positions = np.split(tensors["embeddings.position_embeddings"][0], [1])
+    side = round(len(positions) ** 0.5)
+    resampling = _cubic_resampling(side, grid)
+    resized = resampling @ positions.T.reshape(WIDTH, side, side) @ resampling.T
+    patches = "embeddings.patch_embeddings.projection"
+    layers = {
+        "class_token": tensors["embeddings.cls_token"][0] + first,
+        "patch.weight": tensors[f"{patches}.weight"].reshape(WIDTH, -1).T,
+        "patch.bias": resized.reshape(WIDTH, -1).T + tensors[f"{patches}.bias"],
+    }
+    for index in range(blocks):
+        for name, (weight, bias) in _block(tensors, index).items():
+            layers |= {f"{index}.{name}.weight": weight, f"{index}.{name}.bias": bias}
+    return layers

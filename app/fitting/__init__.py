@@ -1,0 +1,1 @@
+"""Fitting `robust` and `classic` on simulated shots. All but the calibration needs PyTorch."""
