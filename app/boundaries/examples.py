@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageFilter
 from scipy import ndimage
 from skimage.segmentation import find_boundaries
 
@@ -52,19 +52,28 @@ def random_collage(materials: Sequence[Sequence[Pixels]], generator: np.random.G
     """Two to four materials side by side. In some they share a mean colour, and only texture differs."""
     chosen = generator.permutation(len(materials))[: generator.integers(2, 5)].tolist()
     pictures = [materials[index][int(generator.integers(len(materials[index])))] for index in chosen]
-    if generator.random() < 0.4:
+    pictures = [_random_view(each, generator) for each in pictures]
+    if generator.random() < 0.5:
         means = [each[::4, ::4].mean(axis=(0, 1), dtype=np.float32) for each in pictures]
         shifted = (each + (means[0] - mean) for each, mean in zip(pictures, means, strict=True))
         pictures = [each.clip(0, 255).astype(np.uint8) for each in shifted]
     parts = irregular_parts((SIDE, SIDE), len(pictures), generator)
-    pixels = _recoloured(collage(parts, pictures), generator)
-    return from_drawings(pixels, [find_boundaries(parts, mode="inner")])
+    # In a photo, no border is as sharp as a cut between two arrays.
+    soft = ImageFilter.GaussianBlur(max(0, generator.normal(0.3, 0.6)))
+    pixels = np.asarray(Image.fromarray(collage(parts, pictures)).filter(soft))
+    return from_drawings(_recoloured(pixels, generator, grey=0.3), [find_boundaries(parts, mode="inner")])
 
 
-def _recoloured(pixels: Pixels, generator: np.random.Generator) -> Pixels:
+def _random_view(pixels: Pixels, generator: np.random.Generator) -> Pixels:
+    picture = Image.fromarray(np.rot90(pixels, int(generator.integers(4))))
+    side = min(picture.size) * generator.uniform(0.35, 1)
+    return np.asarray(picture.resize((SIDE, SIDE), Image.Resampling.BICUBIC, (0, 0, side, side)))
+
+
+def _recoloured(pixels: Pixels, generator: np.random.Generator, grey: float = 0.1) -> Pixels:
     gain = np.exp(generator.normal(0, 0.15) + generator.normal(0, 0.06, (3, 1)))
     curves = (255 * gain * np.linspace(0, 1, 256) ** np.exp(generator.normal(0, 0.2))).clip(0, 255)
     pixels = np.asarray(Image.fromarray(pixels).point(curves.round().ravel().tolist()))
-    if generator.random() < 0.1:
+    if generator.random() < grey:
         return np.dstack([(255 * brightness(pixels)).round().astype(np.uint8)] * 3)
     return pixels[..., generator.permutation(3)] if generator.random() < 0.15 else pixels

@@ -1,8 +1,8 @@
 """Fit `pb`'s combiner with PyTorch, and export it for the service."""
 
+import io
 import warnings
-from collections.abc import Iterable, Sequence
-from pathlib import Path
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 import torch
@@ -18,9 +18,13 @@ _INPUTS = ["colour", "fine", "coarse"]
 
 
 def fit(
-    examples: Sequence[Example], materials: Sequence[Sequence[Pixels]], steps: int, seed: int = 0
-) -> Iterable[tuple[Combiner, float]]:
-    """Yield the combiner and its loss after each step.
+    examples: Sequence[Example],
+    materials: Sequence[Sequence[Pixels]],
+    steps: int,
+    seed: int = 0,
+    watch: Callable[[range], Iterable[int]] = iter,
+) -> bytes:
+    """A fitted combiner, as an ONNX file. `watch` wraps the steps, to show progress.
 
     If `materials` holds pictures of two materials or more, one crop in each batch is a collage of them.
     """
@@ -36,7 +40,7 @@ def fit(
         torch.optim.lr_scheduler.LambdaLR(each, lambda step: min((step + 1) / 20, 1 - step / steps))
         for each in optimisers
     ]
-    for _ in range(steps):
+    for _ in watch(range(steps)):
         batch = [random_collage(materials, generator)] if len(materials) > 1 else []
         chosen = generator.integers(len(examples), size=_BATCH - len(batch))
         batch += [random_crop(examples[index], generator) for index in chosen]
@@ -48,17 +52,18 @@ def fit(
         loss.backward()
         for each in (*optimisers, *schedules):
             each.step()
-        yield model, loss.item()
+    return _as_onnx(model)
 
 
-def export(model: Combiner, path: Path) -> None:
-    """Write the combiner as an ONNX graph that takes pictures of any size."""
+def _as_onnx(model: Combiner) -> bytes:
+    file = io.BytesIO()
     sides = {name: {2: f"{name}_height", 3: f"{name}_width"} for name in _INPUTS}
     with warnings.catch_warnings():
         # The newer exporter needs one more package, and records the paths of this machine in the file.
         warnings.simplefilter("ignore")
         sample = _inputs([np.zeros((64, 64, 3), np.uint8)])
-        torch.onnx.export(model, sample, path, input_names=_INPUTS, dynamic_axes=sides, dynamo=False)
+        torch.onnx.export(model, sample, file, input_names=_INPUTS, dynamic_axes=sides, dynamo=False)
+    return file.getvalue()
 
 
 def _inputs(pictures: list[Pixels]) -> tuple[torch.Tensor, ...]:

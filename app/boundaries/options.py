@@ -27,13 +27,13 @@ class LiteOptions(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 
-    textons: int = Field(32, ge=2, le=64, description="`pb_lite`: the number of k-means clusters.")
+    textons: int = Field(24, ge=2, le=64, description="`pb_lite`: the number of k-means clusters.")
     brightness_bins: int = Field(16, ge=2, le=64, description="`pb_lite`: bins of the brightness histograms.")
     scales: Annotated[tuple[_Sigma, ...], _LIST, _RISING] = Field(
-        (1.0, 2.0), min_length=1, max_length=4, description="`pb_lite`: the filters' Gaussian σ, as `1,2`."
+        (0.7, 2.0), min_length=1, max_length=4, description="`pb_lite`: the filters' Gaussian σ, as `0.7,2`."
     )
     radii: Annotated[tuple[_Radius, ...], _LIST, _RISING] = Field(
-        (5, 10, 20), min_length=1, max_length=4, description="`pb_lite`: the discs' radii, as `5,10,20`."
+        (10, 20), min_length=1, max_length=4, description="`pb_lite`: the discs' radii, as `10,20`."
     )
     orientations: int = Field(8, ge=4, le=16, description="`pb_lite`: the number of ways to halve each disc.")
     mean: Literal["plain", "squared"] = Field(

@@ -11,7 +11,7 @@ from app.arrays import Floats, Pixels
 from app.boundaries.cues import CHANNELS, Cues, measure
 from app.boundaries.filters import smooth
 from app.boundaries.layer import Layers
-from app.boundaries.regions import hierarchy
+from app.boundaries.regions import contour_map
 
 WEIGHTS = Path(__file__).with_name("combiner.onnx")
 
@@ -23,7 +23,7 @@ def pb(pixels: Pixels, weights: Path = WEIGHTS) -> Layers:
     """The maps of an H×W×3 picture. Any threshold of its boundaries leaves closed regions."""
     height, width = pixels.shape[:2]
     cues, combined = combine(pixels, weights)
-    contours = hierarchy(combined).contours()
+    contours = contour_map(combined)
     # The combiner can see the picture's frame, and so answers faintly even where there is nothing.
     yield "boundaries", contours * (contours >= (_WEAKEST if np.ptp(cues.colour, axis=(1, 2)).any() else 2))
     yield "combined", combined

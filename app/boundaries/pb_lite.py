@@ -10,7 +10,7 @@ from app.boundaries.layer import Layers
 from app.boundaries.options import LiteOptions
 from app.boundaries.textons import texton_map
 
-_FAINT = 0.05
+_FAINT = 0.25
 """A map whose strongest product is under this is not stretched to reach 1."""
 
 

@@ -5,7 +5,7 @@ watershed's basins, then keep joining the two regions whose shared border is wea
 border at the strength where it went gives an ultrametric contour map: any threshold leaves closed regions.
 """
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import higra
 import numpy as np
@@ -17,46 +17,49 @@ Labels = NDArray[np.int32]
 """H×W region numbers."""
 
 
-@dataclass(frozen=True)
-class Hierarchy:
-    """Basins, and the strength up to which each two neighbours stay apart."""
+class Arcs(NamedTuple):
+    """The borders between regions. A crack is a step from a pixel of one region to a pixel of another."""
 
-    basins: Labels
-    cracks: Integers
-    """2×N: flat places of the pixels on either side of each step from one basin to another."""
-    levels: Doubles
-    """N strengths."""
-
-    def contours(self) -> Floats:
-        """H×W: each border's level, on the pixels above it or to its left."""
-        drawn = np.zeros(self.basins.size, np.float32)
-        np.maximum.at(drawn, self.cracks[0], self.levels.astype(np.float32))
-        return drawn.reshape(self.basins.shape)
+    sides: Integers
+    """2×arcs: the regions on either side, the lower number first."""
+    lengths: Doubles
+    """In cracks."""
+    strengths: Doubles
+    """The mean along each arc."""
+    crack_places: Integers
+    """The flat place of the pixel above each crack, or to its left."""
+    crack_arcs: Integers
 
 
-def hierarchy(strength: Floats) -> Hierarchy:
-    """The hierarchy of an H×W map whose ridges are boundaries."""
-    basins, count = _basins(np.pad(strength, 1, constant_values=np.inf))
-    cracks = borders(basins)
-    if count == 1:
-        return Hierarchy(basins, cracks, np.empty(0))
-    sides = basins.ravel()[cracks].astype(np.int64)
-    pairs, arc, lengths = np.unique(
-        sides.min(axis=0) * count + sides.max(axis=0), return_inverse=True, return_counts=True
-    )
-    means = np.bincount(arc, strength.ravel()[cracks].max(axis=0)) / lengths
-    graph = higra.UndirectedGraph(count)
-    graph.add_edges(*np.divmod(pairs, count))
-    tree, levels = higra.binary_partition_tree_average_linkage(graph, means, lengths.astype(np.float64))
-    return Hierarchy(basins, cracks, levels[tree.lowest_common_ancestor(*graph.edge_list())][arc])
+def contour_map(strength: Floats) -> Floats:
+    """The ultrametric contour map of an H×W map whose ridges are boundaries."""
+    basins, count = watershed(strength)
+    drawn = np.zeros(strength.size, np.float32)
+    if count > 1:
+        arcs = arcs_between(basins, strength)
+        graph = higra.UndirectedGraph(count)
+        graph.add_edges(*arcs.sides)
+        tree, levels = higra.binary_partition_tree_average_linkage(graph, arcs.strengths, arcs.lengths)
+        parted = levels[tree.lowest_common_ancestor(*graph.edge_list())].astype(np.float32)
+        np.maximum.at(drawn, arcs.crack_places, parted[arcs.crack_arcs])
+    return drawn.reshape(strength.shape)
 
 
-def borders(labels: Labels) -> Integers:
-    """2×N: the flat places of each pixel and of its right or lower neighbour, where their labels differ."""
-    width = labels.shape[1]
+def watershed(strength: Floats) -> tuple[Labels, int]:
+    """Each pixel's basin, and the number of basins."""
+    return _basins(np.pad(strength, 1, constant_values=np.inf))
+
+
+def arcs_between(labels: Labels, strength: Floats) -> Arcs:
+    """Measure the border between each two regions that touch."""
     across = np.flatnonzero(np.diff(labels, axis=1, append=labels[:, -1:]) != 0)
     down = np.flatnonzero(labels[:-1] != labels[1:])
-    return np.array([np.r_[across, down], np.r_[across + 1, down + width]])
+    cracks = np.array([np.r_[across, down], np.r_[across + 1, down + labels.shape[1]]])
+    sides = labels.ravel()[cracks].astype(np.int64)
+    codes = sides.min(axis=0) * labels.size + sides.max(axis=0)
+    pairs, arc, lengths = np.unique(codes, return_inverse=True, return_counts=True)
+    means = np.bincount(arc, strength.ravel()[cracks].max(axis=0)) / lengths
+    return Arcs(np.array(np.divmod(pairs, labels.size)), lengths.astype(np.float64), means, cracks[0], arc)
 
 
 @kernel

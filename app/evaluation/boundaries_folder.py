@@ -23,7 +23,7 @@ class Drawn(NamedTuple):
 
     def read(self) -> tuple[Pixels, list[Mask]]:
         """The H×W×3 picture, and an H×W mask for each drawing."""
-        pixels = _pixels(self.picture)
+        pixels = read_picture(self.picture)
         drawings = [drawing for path in self.truth for drawing in _drawings(path)]
         if not drawings or any(each.shape != pixels.shape[:2] for each in drawings):
             raise InvalidRequestError(
@@ -51,16 +51,17 @@ def drawn_pictures(folder: Path) -> list[Drawn]:
     return found
 
 
-def _pixels(path: Path) -> Pixels:
+def read_picture(path: Path, area: int | None = None) -> Pixels:
+    """Decode a file, and name it if that fails."""
     try:
-        return decode(path.read_bytes()).pixels
+        return decode(path.read_bytes(), area).pixels
     except TexturefindError as error:
         raise type(error)(f"{path}: {error}") from error
 
 
 def _drawings(path: Path) -> list[Mask]:
     if path.suffix != ".mat":
-        return [_pixels(path)[..., 1] > 127]
+        return [read_picture(path)[..., 1] > 127]
     try:
         return [np.asarray(each["Boundaries"][0, 0]) > 0 for each in loadmat(path)["groundTruth"][0]]
     except Exception as error:  # SciPy reports a damaged file with errors of many types.

@@ -1,0 +1,43 @@
+"""The geometry of one connected region."""
+
+import numpy as np
+from skimage.measure import approximate_polygon, find_contours
+
+from app.arrays import Doubles, Mask, kernel
+
+_LONGEST = 2
+"""A box gains nothing by being more than this many times as long as it is wide."""
+
+
+def outline(mask: Mask) -> Doubles:
+    """The outer polygon as N×2 (x, y), within about a pixel. (0, 0) is the picture's top left corner."""
+    contours = find_contours(np.pad(mask, 1), 0.5)
+    outer = min(contours, key=lambda points: points[:, 0].min())
+    return np.asarray(approximate_polygon(outer, 1)[:-1, ::-1] - 0.5)
+
+
+def inner_box(mask: Mask) -> tuple[int, int, int, int]:
+    """(left, top, right, bottom) of the largest box inside an H×W mask, no more than twice as long as wide."""
+    return _inner_box(np.ascontiguousarray(mask))
+
+
+@kernel
+def _inner_box(mask: Mask) -> tuple[int, int, int, int]:
+    """Under each pixel, grow a box upward as far as the mask goes, and then sideways."""
+    height, width = mask.shape
+    tall, left, right = np.zeros(width, np.int64), np.zeros(width, np.int64), np.full(width, width)
+    best, box = 0, (0, 0, 0, 0)
+    for y in range(height):
+        start, end = 0, width
+        for x in range(width):
+            start = start if mask[y, x] else x + 1
+            tall[x], left[x] = (tall[x] + 1, max(left[x], start)) if mask[y, x] else (0, 0)
+        for x in range(width - 1, -1, -1):
+            end = end if mask[y, x] else x
+            right[x] = min(right[x], end) if mask[y, x] else width
+            across = min(right[x] - left[x], _LONGEST * tall[x])
+            down = min(tall[x], _LONGEST * across)
+            if across * down > best:
+                first, top = (left[x] + right[x] - across) // 2, y + 1 - (tall[x] + down) // 2
+                best, box = across * down, (first, top, first + across, top + down)
+    return box
