@@ -48,39 +48,41 @@ def spectrum(picture: Picture, grey: bool) -> Floats:
 
 
 @kernel
-def _fold(plane: Floats, filters: Bank, scale: int, rows: int, columns: int) -> Complexes:
-    """6×rows×columns: one scale's bands, wrapped around. Their inverse transforms sample the responses."""
-    folded = np.zeros((ANGLES, rows, columns), np.complex64)
+def _fold(planes: Floats, filters: Bank, scale: int, rows: int, columns: int) -> Complexes:
+    """C×6×rows×columns: one scale's bands, wrapped around. Their inverse transforms sample the responses."""
+    folded = np.zeros((len(planes), ANGLES, rows, columns), np.complex64)
     for angle in range(ANGLES):
-        for row in range(plane.shape[1]):
+        for row in range(planes.shape[2]):
             run = filters.runs[scale, angle, row]
             column, left, start = run[0], run[1], run[2]
             while left:
-                target = folded[angle, row % rows, column % columns :]
-                real, imaginary, gains = plane[0, row, column:], plane[1, row, column:], filters.gains[start:]
-                length = min(left, len(target))
-                for at in range(length):
-                    target[at] += complex(gains[at] * real[at], gains[at] * imaginary[at])
+                down, across = row % rows, column % columns
+                length, gains = min(left, columns - across), filters.gains[start:]
+                for plane in range(len(planes)):
+                    target = folded[plane, angle, down, across:]
+                    real, imaginary = planes[plane, 0, row, column:], planes[plane, 1, row, column:]
+                    for at in range(length):
+                        target[at] += complex(gains[at] * real[at], gains[at] * imaginary[at])
                 column, left, start = column + length, left - length, start + length
     return folded
 
 
 @kernel
-def _magnitudes(responses: Complexes, moments: Doubles) -> None:
-    """Put the mean and the deviation of the magnitude of each of 6 responses in 2×6 `moments`."""
-    for angle in range(ANGLES):
-        values = responses[angle].reshape(-1)
-        pivot = np.float32(abs(values[0]))
-        total = squares = np.float32(0)
-        for at in range(len(values)):
-            excess = np.sqrt(values[at].real * values[at].real + values[at].imag * values[at].imag) - pivot
-            total += excess
-            squares += excess * excess
-        mean, power = float(total) / len(values), float(squares) / len(values)
-        moments[0, angle], moments[1, angle] = (
-            pivot + mean,
-            math.sqrt(max(power - mean**2, 0)),
-        )
+def _magnitudes(responses: Complexes, moments: Doubles, scale: int) -> None:
+    """Put the mean and the deviation of each response's magnitude in `moments[:, plane, scale, angle]`."""
+    for plane in range(len(responses)):
+        for angle in range(ANGLES):
+            values = responses[plane, angle].reshape(-1)
+            pivot = np.float32(abs(values[0]))
+            total = squares = np.float32(0)
+            for at in range(len(values)):
+                real, imaginary = values[at].real, values[at].imag
+                excess = np.sqrt(real * real + imaginary * imaginary) - pivot
+                total += excess
+                squares += excess * excess
+            mean, power = float(total) / len(values), float(squares) / len(values)
+            moments[0, plane, scale, angle] = pivot + mean
+            moments[1, plane, scale, angle] = math.sqrt(max(power - mean**2, 0))
 
 
 def _magnitude_moments(picture: Picture, grey: bool) -> Doubles:
@@ -90,10 +92,10 @@ def _magnitude_moments(picture: Picture, grey: bool) -> Doubles:
     moments = np.empty((2, count, SCALES, ANGLES))
     for scale, stride in enumerate(STRIDES):
         rows, columns = (scipy.fft.next_fast_len(-(-side // stride), real=True) for side in (height, width))
-        for plane in range(count):
-            folded = _fold(planes[plane], filters, scale, rows, columns)
-            responses = scipy.fft.ifft2(folded, norm="forward", overwrite_x=True)
-            _magnitudes(np.asarray(responses, np.complex64), moments[:, plane, scale])
+        responses = scipy.fft.ifft2(
+            _fold(planes, filters, scale, rows, columns), norm="forward", overwrite_x=True
+        )
+        _magnitudes(np.asarray(responses, np.complex64), moments, scale)
     return moments
 
 

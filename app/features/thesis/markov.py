@@ -17,49 +17,55 @@ from app.features.thesis.pyramid import LEVELS, pyramid
 
 SEPARATE_SIZE = LEVELS * (4 * NEIGHBOURS + 9)
 JOINT_SIZE = LEVELS * (4 * NEIGHBOURS + 3)
+_LEAST_PIVOT = 1e-6
 _CAUSAL, _SYMMETRIC = window(symmetric=False), window(symmetric=True)
 
 Levels = tuple[Floats, Floats, Floats, Floats]
 
 
 @kernel
-def _factorise(matrix: Doubles) -> None:
-    """Replace a lower triangle by its Cholesky factor. Rounding error cannot make a pivot vanish."""
+def _cholesky(matrix: Doubles, loading: float, factor: Doubles) -> bool:
+    """Factorise a lower triangle whose diagonal is raised by `loading` of itself. False if near singular."""
     for column in range(len(matrix)):
-        least = matrix[column, column] * 1e-6
+        size = abs(matrix[column, column]) + 1e-30
         for row in range(column, len(matrix)):
             rest = matrix[row, column]
             for at in range(column):
-                rest -= matrix[row, at] * matrix[column, at]
-            matrix[row, column] = (
-                math.sqrt(max(rest, least)) if row == column else rest / matrix[column, column]
-            )
+                rest -= factor[row, at] * factor[column, at]
+            if row > column:
+                factor[row, column] = rest / factor[column, column]
+            elif rest + loading * size > _LEAST_PIVOT * size:
+                factor[row, column] = math.sqrt(rest + loading * size)
+            else:
+                return False
+    return True
 
 
 @kernel
 def _solve(sums: Doubles, count: int, invariants: Doubles) -> Doubles:
-    """γ (C×14C) from V, which is overwritten. The three invariants of the noise go in `invariants`."""
-    split = NEIGHBOURS * count
-    signal = sums[split:, split:].copy()
-    _factorise(signal)
-    _factorise(sums)
-    gamma = sums[split:, :split].copy()
+    """γ (C×14C) from V. The three invariants of the noise go in `invariants`."""
+    split, loading = NEIGHBOURS * count, np.float64(0)
+    factor, signal, own = np.empty(sums.shape), np.empty((count, count)), sums[split:, split:].copy()
+    # Drawn stripes and ramps can be predicted exactly, which leaves V singular to within rounding.
+    while loading < 1e3 and not (_cholesky(sums, loading, factor) and _cholesky(own, loading, signal)):
+        loading = 10 * max(loading, _LEAST_PIVOT)
+    gamma = factor[split:, :split].copy()
     log_regressors = log_signal = log_noise = ratio = 0.0
     for column in range(split - 1, -1, -1):
-        log_regressors += math.log(sums[column, column])
+        log_regressors += math.log(factor[column, column])
         for plane in range(count):
-            weight = gamma[plane, column] = gamma[plane, column] / sums[column, column]
+            weight = gamma[plane, column] = gamma[plane, column] / factor[column, column]
             for at in range(column):
-                gamma[plane, at] -= weight * sums[column, at]
+                gamma[plane, at] -= weight * factor[column, at]
     for row in range(count):
         log_signal += math.log(signal[row, row])
-        log_noise += math.log(sums[split + row, split + row])
+        log_noise += math.log(factor[split + row, split + row])
     # tr(V_yy λ⁻¹) is the squared norm of one Cholesky factor divided by the other.
     for column in range(count):
         for row in range(column, count):
             for at in range(column, row):
-                signal[row, column] -= sums[split + row, split + at] * signal[at, column]
-            signal[row, column] /= sums[split + row, split + row]
+                signal[row, column] -= factor[split + row, split + at] * signal[at, column]
+            signal[row, column] /= factor[split + row, split + row]
             ratio += signal[row, column] ** 2
     invariants[0] = math.sqrt(ratio)
     invariants[1] = math.exp((log_regressors - NEIGHBOURS * log_noise) / split)

@@ -22,7 +22,7 @@ _REACH = 3
 RIDGE_WINDOWS = 10
 """The ridge weighs as much as this many windows of white noise with the picture's own colours."""
 _ROUNDING = 2e-6
-"""As a share of a plane's energy, more than the error of the sums. It keeps V positive definite."""
+"""As a share of a plane's energy, more than the usual error of the sums."""
 
 
 class Window(NamedTuple):

@@ -37,9 +37,8 @@ PLANE_SIZE = (
 class Level(NamedTuple):
     """Gains on the part of the spectrum that one level keeps, in the order of an FFT."""
 
-    rows: Integers
-    columns: Integers
     low: Floats
+    """1×h×w."""
     bands: Floats
     """4×h×w, each on one half of the plane, so that responses are complex."""
 
@@ -57,7 +56,7 @@ def _levels(height: int, width: int) -> list[Level]:
         ring = low * np.cos(np.pi / 2 * (-np.log2(2 * radius)).clip(0, 1))
         turns = [(math.cos(math.pi * n / ANGLES), math.sin(math.pi * n / ANGLES)) for n in range(ANGLES)]
         facing = np.array([(across * cosine + down * sine) / radius for cosine, sine in turns]).clip(0)
-        levels.append(Level(rows, columns, low, facing * facing * facing * (ring * (4 / math.sqrt(5)))))
+        levels.append(Level(low[None], facing * facing * facing * (ring * (4 / math.sqrt(5)))))
     return levels
 
 
@@ -101,53 +100,99 @@ def _autocorrelation(plane: Floats, lags: Integers) -> Doubles:
     return sums
 
 
-def _correlations(first: Floats, second: Floats) -> Floats:
-    """A×B correlation coefficients between A×h×w and B×h×w planes."""
-    first, second = (planes.reshape(len(planes), -1) for planes in (first, second))
-    count = first.shape[1]
-    first, second = (rows - rows.mean(1, keepdims=True) for rows in (first, second))
-    one, two = (np.sqrt(np.vecdot(rows, rows) + _QUIET * count) for rows in (first, second))
-    return np.asarray(np.vecdot(first[:, None], second) / np.outer(one, two))
+@kernel
+def _filtered(spectrum: Complexes, gains: Floats) -> Complexes:
+    """The lowest h×w frequencies of a spectrum, times each of N×h×w gains."""
+    count, height, width = gains.shape
+    filtered, middle = np.empty((count, height, width), np.complex64), (width + 1) // 2
+    for band in range(count):
+        for row in range(height):
+            line = spectrum[row if 2 * row < height else row - height]
+            for start, source in ((0, line[:middle]), (middle, line[middle - width :])):
+                target, gain = filtered[band, row, start:], gains[band, row, start:]
+                for at in range(len(source)):
+                    target[at] = complex(gain[at] * source[at].real, gain[at] * source[at].imag)
+    return filtered
 
 
-def _family(child: Complexes, parent: Complexes) -> list[Floats]:
-    """Magnitudes against the parent's, and real parts against the parent with its phase doubled."""
-    child, magnitudes = child[:, ::2, ::2], np.abs(parent)
-    doubled = parent * parent * (1 / (magnitudes + 1e-9))
-    parts = np.concatenate([doubled.real, doubled.imag])
-    return [_correlations(np.abs(child), magnitudes), _correlations(child.real, parts)]
+@kernel
+def _parts(bands: Complexes) -> tuple[Floats, Floats, Floats]:
+    """The magnitudes (4×h×w), the odd parts (4×h×w), and both parts with the phase doubled (8×h×w)."""
+    count, height, width = bands.shape
+    parts = np.empty((4 * count, height, width), np.float32)
+    for band in range(count):
+        values, magnitudes, odd = bands[band].ravel(), parts[band].ravel(), parts[count + band].ravel()
+        cosines, sines = parts[2 * count + band].ravel(), parts[3 * count + band].ravel()
+        for at in range(len(values)):
+            # The filters are odd, so the paper's response is this one turned by a quarter.
+            real, imaginary = -values[at].imag, values[at].real
+            magnitude = np.sqrt(real * real + imaginary * imaginary)
+            scale = np.float32(1) / (magnitude + np.float32(1e-9))
+            magnitudes[at], odd[at] = magnitude, real
+            cosines[at] = (real * real - imaginary * imaginary) * scale
+            sines[at] = (real + real) * imaginary * scale
+    return parts[:count], parts[count : 2 * count], parts[2 * count :]
 
 
-def _plane_values(plane: Floats, mean: float) -> Floats:
-    offset = float(plane.mean())
-    plane = plane - offset
-    spectrum = scipy.fft.fft2(plane, norm="forward")
+@kernel
+def _centre(planes: Floats) -> Doubles:
+    """Take each plane's mean off it, and return the means."""
+    means = np.empty(len(planes))
+    for plane in range(len(planes)):
+        values, total = planes[plane].ravel(), 0.0
+        for at in range(len(values)):
+            total += values[at]
+        means[plane] = mean = np.float32(total / len(values))
+        for at in range(len(values)):
+            values[at] -= mean
+    return means
+
+
+@kernel
+def _correlations(first: Floats, second: Floats) -> Doubles:
+    """A×B correlation coefficients between A×h×w and B×h×w centred planes."""
+    coefficients, quiet = np.empty((len(first), len(second))), _QUIET * first[0].size
+    for row in range(len(first)):
+        for column in range(len(second)):
+            ones, twos = first[row].ravel(), second[column].ravel()
+            cross = one = two = np.float32(0)
+            for at in range(len(ones)):
+                cross, one, two = (
+                    cross + ones[at] * twos[at],
+                    one + ones[at] * ones[at],
+                    two + twos[at] * twos[at],
+                )
+            coefficients[row, column] = cross / math.sqrt((one + quiet) * (two + quiet))
+    return coefficients
+
+
+def _with_parent(child: Floats, parent: Floats) -> Doubles:
+    sampled = child[:, ::2, ::2].copy()
+    _centre(sampled)
+    return _correlations(sampled, parent)
+
+
+def _plane_values(plane: Floats, origin: float) -> Floats:
+    plane = plane.copy()
+    mean = origin + _centre(plane[None])[0]
+    spectrum = np.asarray(scipy.fft.fft2(plane, norm="forward"), np.complex64)
     levels = _levels(*plane.shape)
-    high = math.sqrt(np.vdot(spectrum, spectrum * (1 - levels[0].low ** 2)).real)
-    pixels = (mean + offset + np.array([0, plane.min(), plane.max()]), _shape(plane.ravel()), [high])
-    values: list[ArrayLike] = [*pixels]
-    child = None
-    for scale, level in enumerate(levels):
-        kept = spectrum.take(level.rows, 0).take(level.columns, 1) if scale else spectrum
-        half = np.s_[:, : kept.shape[1] // 2 + 1]
-        low = np.asarray(
-            scipy.fft.irfft2(kept[half] * level.low[half], kept.shape, norm="forward"), np.float32
-        )
+    high = math.sqrt(np.vdot(spectrum, _filtered(spectrum, 1 - levels[0].low ** 2)).real)
+    values: list[ArrayLike] = [[mean, mean + plane.min(), mean + plane.max()], _shape(plane.ravel()), high]
+    for level in levels:
+        half = _filtered(spectrum, level.low)[0, :, : level.low.shape[2] // 2 + 1]
+        low = np.asarray(scipy.fft.irfft2(half, level.low.shape[1:], norm="forward"), np.float32)
         values += [_shape(low.ravel())[1:], _autocorrelation(low, _LAGS)]
-        if scale == SCALES:
-            break
-        bands = np.asarray(
-            scipy.fft.ifft2(1j * kept * level.bands, norm="forward", overwrite_x=True), np.complex64
-        )
-        magnitudes = np.abs(bands)
-        means = magnitudes.mean((1, 2))
-        magnitudes -= means[:, None, None]
-        values += [means, *(_autocorrelation(magnitude, _LAGS) for magnitude in magnitudes)]
-        values += [
-            _correlations(magnitudes, magnitudes)[_PAIRS],
-            *([] if child is None else _family(child, bands)),
-        ]
-        child = bands
+    child: tuple[Floats, Floats] | None = None
+    for level in levels[:SCALES]:
+        bands = scipy.fft.ifft2(_filtered(spectrum, level.bands), norm="forward", overwrite_x=True)
+        magnitudes, odd, doubled = _parts(np.asarray(bands, np.complex64))
+        values += [_centre(magnitudes), *(_autocorrelation(magnitude, _LAGS) for magnitude in magnitudes)]
+        values.append(_correlations(magnitudes, magnitudes)[_PAIRS])
+        if child:
+            _centre(doubled)
+            values += [_with_parent(child[0], magnitudes), _with_parent(child[1], doubled)]
+        child = magnitudes, odd
     return np.concatenate(values, axis=None, dtype=np.float32)
 
 
