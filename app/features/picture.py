@@ -7,7 +7,7 @@ import numpy as np
 
 from app.arrays import Pixels
 from app.errors import InvalidRequestError, UnusablePictureError
-from app.imaging.resize import reduce_to
+from app.features.reduction import to_working_size
 
 WORKING_AREA = 256 * 256
 """Larger pictures are reduced to this many pixels, so every copy of a photo is described alike."""
@@ -24,7 +24,7 @@ class Picture:
         if pixels.dtype != np.uint8 or pixels.ndim != 3 or pixels.shape[2] != 3:
             raise InvalidRequestError(f"Pixels must be H×W×3 uint8, not {pixels.shape} {pixels.dtype}.")
         # One memory layout, so that each kernel is compiled once.
-        self.pixels: Pixels = np.require(reduce_to(pixels, area) if area else pixels, requirements="CW")
+        self.pixels: Pixels = np.require(to_working_size(pixels, area) if area else pixels, requirements="CW")
         self._shared: dict[Hashable, Any] = {}
         height, width = self.pixels.shape[:2]
         if min(height, width) < SMALLEST_SIDE:

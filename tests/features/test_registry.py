@@ -10,6 +10,8 @@ from PIL import Image
 from app.errors import InvalidRequestError, UnusablePictureError
 from app.features import DESCRIPTORS, describe, describe_many, thesis
 from app.features.priors import prior
+from app.features.reduction import to_working_size
+from app.imaging.resize import reduce_to
 from tests.features.textures import grating, in_colour, texture
 
 NAMES = [row.name for row in thesis.DESCRIPTORS]
@@ -81,6 +83,12 @@ def test_a_large_picture_is_described_like_its_smaller_copy():
     large, other = (Image.fromarray(texture(150, 200, seed)).resize((1600, 1200)) for seed in (0, 1))
     first, copy, second = (describe(np.array(each), "gabor_rgb") for each in (large, large.reduce(2), other))
     assert np.abs(first - copy).sum() < np.abs(first - second).sum() / 5
+
+
+@pytest.mark.parametrize("shape", [(301, 400), (997, 131), (640, 640)])
+def test_the_quick_reduction_agrees_with_pillows(shape):
+    pixels = np.random.default_rng(0).integers(0, 256, (*shape, 3), dtype=np.uint8)
+    assert np.abs(to_working_size(pixels, 3000).astype(int) - reduce_to(pixels, 3000)).max() <= 1
 
 
 def test_native_size_skips_the_reduction():
