@@ -1,6 +1,5 @@
 """`texturefind evaluate`: compare the descriptors, or the boundary detectors, on a folder."""
 
-import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -74,16 +73,16 @@ def evaluate(
     from app.evaluation import experiment, report
     from app.evaluation.methods import parse_methods
     from app.evaluation.results import Protocol
+    from app.features.fitted.weights import ModelSettings
     from app.settings import Settings
 
     aside = Console(stderr=True)
-    usual_cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "texturefind"
     results = experiment.evaluate(
         folder,
         parse_methods(method or ["all"]),
         Protocol(draws=draws, seed=seed, retrieved=recall_at, count_self=count_self, native=native),
         patterns=match or (),
-        cache=(cache_dir or usual_cache) if cache else None,
+        cache=(cache_dir or ModelSettings().cache_dir) if cache else None,
         workers=Settings().threads,
         progress=lambda items, title, total: track(items, title, total, console=aside),
     )

@@ -19,7 +19,7 @@ from app.evaluation.methods import Method
 from app.evaluation.results import Confusion, MethodResult, Protocol, Results, Scores, ViewpointScores
 from app.evaluation.samples import Sample, Viewpoint, matching, readable, sample_at
 from app.evaluation.vectors import Describer
-from app.features import WORKING_AREA, warm_up
+from app.features import WORKING_AREA
 from app.index.dissimilarity import Measure
 from app.index.statistics import Moments, statistics
 
@@ -167,7 +167,6 @@ def evaluate(
     skipped = {path: "It is not in a material's folder." for path in paths if path.parent == folder}
     samples = [sample_at(path, folder) for path in paths if path not in skipped]
     _check(folder, samples, skipped)
-    warm_up({method.descriptor.name for method in methods})
     with ExitStack() as stack:
         stack.enter_context(threadpool_limits(1))
         area = None if protocol.native else WORKING_AREA

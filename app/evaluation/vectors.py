@@ -11,11 +11,18 @@ import numpy as np
 
 from app.arrays import Floats
 from app.errors import InvalidRequestError, TooLargeError
-from app.features import Descriptor, describe_many
+from app.features import Descriptor, describe, describe_many
 from app.imaging.decode import decode
 
 NATIVE_LIMIT = 4096 * 4096
 """The most pixels that are described at native size."""
+
+
+def _recipe(descriptor: Descriptor, area: int | None) -> str:
+    """How vectors are made. The vector of a fixed picture tells one fit of a descriptor from another."""
+    probe = np.random.default_rng(0).integers(0, 256, (64, 64, 3), dtype=np.uint8)
+    fingerprint = hashlib.sha256(describe(probe, descriptor.name).tobytes()).hexdigest()[:16]
+    return f"{version('texturefind')} {descriptor.name} {descriptor.version} {area} {fingerprint}"
 
 
 class Describer:
@@ -23,9 +30,7 @@ class Describer:
 
     def __init__(self, descriptors: Sequence[Descriptor], area: int | None, cache: Path | None) -> None:
         self._area = area
-        self._keys = {
-            row.name: f"{version('texturefind')} {row.name} {row.version} {area}" for row in descriptors
-        }
+        self._keys = {row.name: _recipe(row, area) for row in descriptors}
         self._lock = threading.Lock()
         try:
             if cache:
