@@ -9,9 +9,23 @@ from PIL import Image, ImageFilter
 
 from app.arrays import Floats, Pixels
 from app.boundaries.layer import Layer, Layers
+from app.boundaries.methods import WORKING_AREA, detect, layers
+from app.boundaries.options import Format, LiteOptions, Method
+from app.imaging.decode import decode
 
 _LINE_COLOUR = (255, 225, 0)
 _LABEL_COLOURS = np.random.default_rng(0).integers(30, 256, 3 * 256).tolist()
+
+
+def boundary_file(data: bytes, method: Method, form: Format, options: LiteOptions) -> bytes:
+    """The boundaries of a picture file. Only an overlay needs the photo at its full size."""
+    photo = decode(data, WORKING_AREA)
+    if form == "layers":
+        return as_layers(layers(photo.pixels, method, options))
+    strength = detect(photo.pixels, method, options)
+    if form == "overlay":
+        return as_overlay(strength, decode(data).pixels)
+    return as_npy(strength, photo.size) if form == "npy" else as_png(strength, photo.size)
 
 
 def enlarge(layer: Layer, size: tuple[int, int]) -> Image.Image:
@@ -39,11 +53,11 @@ def as_overlay(strength: Floats, photo: Pixels) -> bytes:
     return _png(picture)
 
 
-def as_layers(layers: Layers) -> bytes:
+def as_layers(maps: Layers) -> bytes:
     """A ZIP with NAME.npy and NAME.png for each map, at the working size. `numpy.load` opens it."""
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w") as archive:
-        for name, layer in layers:
+        for name, layer in maps:
             # A bare ZipInfo has a fixed date, so that the same picture gives the same bytes.
             archive.writestr(zipfile.ZipInfo(f"{name}.npy"), _npy(layer), zipfile.ZIP_DEFLATED, 1)
             archive.writestr(zipfile.ZipInfo(f"{name}.png"), _png(picture_of(layer)))

@@ -17,7 +17,7 @@ def outline(mask: Mask) -> Doubles:
 
 
 def inner_box(mask: Mask) -> tuple[int, int, int, int]:
-    """(left, top, right, bottom) of the largest box inside an H×W mask, no more than twice as long as wide."""
+    """(left, top, right, bottom) of the largest box in an H×W mask, at most twice as long as wide."""
     return _inner_box(np.ascontiguousarray(mask))
 
 

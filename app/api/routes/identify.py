@@ -1,0 +1,25 @@
+"""The materials of a whole scene."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Form
+
+from app.api.inputs import MULTIPART, CollectionName, File, OpenCatalogue, RankingOptions
+from app.catalogue import scenes
+from app.schemas import Scene
+
+router = APIRouter(prefix="/collections/{name}", tags=["search"])
+
+
+class IdentifyForm(RankingOptions):
+    """A photo of several materials, such as a room or a sample board."""
+
+    file: File
+
+
+@router.post("/identify")
+def identify(
+    catalogue: OpenCatalogue, name: CollectionName, form: Annotated[IdentifyForm, Form(media_type=MULTIPART)]
+) -> Scene:
+    """Split a photo into its large regions of one material, and search each. The largest comes first."""
+    return scenes.identify(catalogue, collection=name, file=form.file.file, options=form.search_options())
