@@ -1,0 +1,81 @@
+"""Put the application together."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+from typing import Any
+
+import anyio
+from fastapi import FastAPI
+from fastapi_offline import FastAPIOffline
+from prometheus_client import CollectorRegistry
+
+from app.api.gate import Gate
+from app.api.load import BodyLimit, QueueLimit
+from app.api.observe import Observer
+from app.api.problems import DOCUMENTED, handle_errors
+from app.api.routes import (
+    boundaries,
+    collections,
+    describe,
+    identify,
+    images,
+    materials,
+    search,
+    service,
+    transfer,
+)
+from app.catalogue.core import Catalogue
+from app.limits import MOST_SHOTS
+
+_ROUTES = (search, identify, collections, images, materials, transfer, describe, boundaries, service)
+_THREADS_FOR_WAITING = 40
+
+
+def create_app(catalogue: Catalogue) -> FastAPI:
+    """The ASGI application over an open catalogue."""
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[dict[str, Any]]:
+        threads = anyio.to_thread.current_default_thread_limiter()
+        threads.total_tokens = _THREADS_FOR_WAITING + catalogue.settings.threads
+        yield {"health_thread": anyio.CapacityLimiter(1)}
+
+    app = FastAPIOffline(
+        title="texturefind",
+        summary="Which material is in this photo?",
+        version=version("texturefind"),
+        lifespan=lifespan,
+        redoc_url=None,
+        redirect_slashes=False,
+        responses=DOCUMENTED,
+        form_limits={"max_files": MOST_SHOTS, "max_fields": 100},
+        generate_unique_id_function=lambda route: route.name,
+        telemetry={"tracing": False, "metrics": False, "logs": False},
+        swagger_ui_parameters={"tryItOutEnabled": True, "validatorUrl": None, "defaultModelsExpandDepth": 0},
+    )
+    for module in _ROUTES:
+        app.include_router(module.router)
+    handle_errors(app)
+    app.state.catalogue = catalogue
+    app.state.registry = CollectorRegistry()
+    # Innermost first.
+    app.add_middleware(BodyLimit, catalogue.settings)
+    app.add_middleware(Gate)
+    app.add_middleware(QueueLimit, catalogue.settings)
+    app.add_middleware(Observer, app.state.registry)
+    _document_key(app)
+    return app
+
+
+def _document_key(app: FastAPI) -> None:
+    """`Gate` checks the key outside any route, so the schema has to be told of it."""
+    generate = app.openapi
+
+    def with_key() -> dict[str, Any]:
+        schema = generate()
+        schema["components"]["securitySchemes"] = {"key": {"type": "http", "scheme": "bearer"}}
+        schema["security"] = [{"key": []}]
+        return schema
+
+    app.openapi = with_key  # type: ignore[method-assign]

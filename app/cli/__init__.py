@@ -1,0 +1,62 @@
+"""The `texturefind` command. Each module imports what is slow to load only when it runs."""
+
+import sys
+from collections.abc import Callable
+
+import typer
+
+from app.cli import (
+    boundaries,
+    collections,
+    describe,
+    evaluate,
+    fit_boundaries,
+    fit_priors,
+    identify,
+    images,
+    jobs,
+    keys,
+    materials,
+    search,
+    serve,
+    transfer,
+    upkeep,
+)
+from app.errors import TexturefindError
+
+cli = typer.Typer(
+    help="Which material is in this photo?",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
+_PANELS: dict[str, list[Callable[..., None]]] = {
+    "Start": [serve.serve],
+    "Search": [search.search, identify.identify, search.similar, search.duplicates],
+    "Catalogue": [transfer.import_, transfer.export],
+    "Study": [
+        describe.descriptors,
+        describe.describe,
+        describe.compare,
+        describe.preview,
+        boundaries.boundaries,
+        evaluate.evaluate,
+    ],
+    "Operate": [serve.status, serve.worker, upkeep.backup, upkeep.restore, upkeep.check, upkeep.move],
+    "Refit": [fit_priors.fit_priors, fit_boundaries.fit_boundaries],
+}
+for _panel, _commands in _PANELS.items():
+    for _command in _commands:
+        cli.command(_command.__name__.strip("_").replace("_", "-"), rich_help_panel=_panel)(_command)
+for _group in (collections, materials, images, jobs):
+    cli.add_typer(_group.commands, rich_help_panel="Catalogue", no_args_is_help=True)
+cli.add_typer(keys.commands, rich_help_panel="Operate", no_args_is_help=True)
+
+
+def main() -> None:
+    """Run the command, and turn an error that the user can cure into one line."""
+    try:
+        cli()
+    except (TexturefindError, OSError) as error:
+        sys.exit(f"Error: {error}")
