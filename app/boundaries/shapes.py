@@ -13,7 +13,9 @@ def outline(mask: Mask) -> Doubles:
     """The outer polygon as N×2 (x, y), within about a pixel. (0, 0) is the picture's top left corner."""
     contours = find_contours(np.pad(mask, 1), 0.5)
     outer = min(contours, key=lambda points: points[:, 0].min())
-    return np.asarray(approximate_polygon(outer, 1)[:-1, ::-1] - 0.5)
+    points, size = approximate_polygon(outer, 1)[:-1, ::-1] - 0.5, np.array(mask.shape[::-1])
+    # Contours cut each corner by half a pixel, which would tilt the sides that run along the frame.
+    return np.where(points <= 0.5, 0, np.where(points >= size - 0.5, size, points))
 
 
 def inner_box(mask: Mask) -> tuple[int, int, int, int]:

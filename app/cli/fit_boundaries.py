@@ -23,7 +23,7 @@ def fit_boundaries(
 ) -> None:
     """Fit pb's combiner on your own pictures and drawings. Needs PyTorch."""
     if not find_spec("torch"):
-        raise InvalidRequestError("Fitting needs PyTorch. Install it with `pip install torch`.")
+        raise InvalidRequestError("Fitting needs PyTorch. Install it with `pip install '.[fit]'`.")
     from app.evaluation.boundaries_fit import fit_on_folder
 
     fit_on_folder(folder, out, materials, steps, seed)

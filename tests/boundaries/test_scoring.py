@@ -9,9 +9,11 @@ from scipy import ndimage, sparse
 from scipy.io import savemat
 from scipy.spatial.distance import cdist
 from skimage import morphology
+from typer.testing import CliRunner
 
 from app.boundaries import detect
 from app.boundaries.examples import SIDE, from_drawings, random_collage, random_crop
+from app.cli import cli
 from app.errors import InvalidRequestError
 from app.evaluation.boundaries import evaluate_boundaries, score
 from app.evaluation.boundaries_matching import count_matches, thin
@@ -117,3 +119,11 @@ def test_examples_for_fitting_keep_their_targets_on_their_edges(seed):
         assert example.target.shape == (SIDE, SIDE)
         assert (example.target[detect(example.pixels, "canny") > 0.5] > 0.5).all()
     assert crop.target.max() > 0.9
+
+
+def test_refitting_gives_weights_that_pb_can_use(folder):
+    pytest.importorskip("torch")
+    out = folder / "fitted.onnx"
+    result = CliRunner().invoke(cli, ["fit-boundaries", str(folder), "--out", str(out), "--steps", "60"])
+    assert result.exit_code == 0
+    assert evaluate_boundaries(folder, methods=["pb"], weights=out)["pb"].ods > 0.9

@@ -5,6 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Response
 from pydantic import Field
 
+from app.api import downloads
 from app.api.inputs import MULTIPART, File, OpenCatalogue, Options
 from app.boundaries import Format, LiteOptions, Method
 from app.boundaries.formats import boundary_file
@@ -37,7 +38,7 @@ class BoundariesForm(LiteOptions, _Choices):
 @router.post(
     "/boundaries",
     response_class=Response,
-    responses={200: {"content": {media_type: {} for media_type, _, _ in _FILES.values()}}},
+    responses=downloads.documented(*(media_type for media_type, _, _ in _FILES.values())),
 )
 def find_boundaries(
     catalogue: OpenCatalogue, form: Annotated[BoundariesForm, Form(media_type=MULTIPART)]
@@ -50,6 +51,4 @@ def find_boundaries(
         lambda: boundary_file(form.file.file.read(), form.method, form.format, form)
     )
     media_type, disposition, filename = _FILES[form.format]
-    return Response(
-        content, 200, {"Content-Disposition": f'{disposition}; filename="{filename}"'}, media_type
-    )
+    return Response(content, media_type=media_type, headers=downloads.named(filename, disposition))
