@@ -94,7 +94,11 @@ def _load(image: ImageFile.ImageFile, data: bytes, area: int | None, region: Reg
 def _decode_other(data: bytes, area: int | None, region: Region | None, trim: bool) -> Decoded:
     """Pillow reads no colour TIFF of floats; anything else that it does not know is not for us."""
     if not data.startswith(_TIFF_SIGNATURES):
-        what = "a PDF" if data.startswith(b"%PDF") else "not a picture of a known format, or its header is damaged"
+        what = (
+            "a PDF"
+            if data.startswith(b"%PDF")
+            else "not a picture of a known format, or its header is damaged"
+        )
         raise NotAPictureError(f"The file is {what}. {_ADVICE}")
     with tifffile.TiffFile(io.BytesIO(data)) as file:
         page = file.pages.first

@@ -1,0 +1,89 @@
+"""What several routes take."""
+
+from typing import Annotated
+
+from fastapi import Depends, Path, Query, Request, UploadFile
+from pydantic import BaseModel, ConfigDict, Field, WithJsonSchema, model_validator
+
+from app.catalogue.core import Catalogue
+from app.catalogue.metadata import parse_object
+from app.catalogue.pages import Paging
+from app.catalogue.search import SearchOptions
+from app.imaging.region import Region
+from app.limits import MOST_PAGE_ITEMS, MOST_RESULTS
+
+
+async def _catalogue(request: Request) -> Catalogue:
+    catalogue: Catalogue = request.app.state.catalogue
+    return catalogue
+
+
+async def _paging(
+    cursor: Annotated[str | None, Query(description="The last page's `next`.")] = None,
+    limit: Annotated[int, Query(ge=1, le=MOST_PAGE_ITEMS)] = 100,
+) -> Paging:
+    return Paging(cursor, limit)
+
+
+OpenCatalogue = Annotated[Catalogue, Depends(_catalogue)]
+PageWanted = Annotated[Paging, Depends(_paging)]
+CollectionName = Annotated[str, Path(description="The collection.", examples=["tiles"])]
+File = Annotated[UploadFile, WithJsonSchema({"type": "string", "format": "binary"})]
+"""Swagger UI shows a file picker only for `format: binary`."""
+MULTIPART = "multipart/form-data"
+
+
+def optional_text(description: str) -> str:
+    """A form field that Swagger UI leaves empty, where it would otherwise send the word "string"."""
+    return Field("", description=description, examples=[""])
+
+
+class Options(BaseModel):
+    """Form or query fields. An unknown one is refused; an empty one counts as left out."""
+
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _drop_empty(cls, fields: object) -> object:
+        if not isinstance(fields, dict):
+            return fields
+        return {
+            name: value
+            for name, value in fields.items()
+            if value not in ("", [""]) or name not in cls.model_fields
+        }
+
+
+class RegionOption(Options):
+    """For routes that can work on part of a picture."""
+
+    region: str = optional_text(
+        "`x,y,width,height` in pixels of the upright picture, such as `100,50,400,300`."
+    )
+
+    def parsed_region(self) -> Region | None:
+        """The region, if one was given."""
+        return Region.parse(self.region) if self.region else None
+
+
+class RankingOptions(Options):
+    """For routes that rank materials."""
+
+    k: int = Field(10, ge=1, le=MOST_RESULTS, description="How many materials.")
+    descriptor: str = optional_text("One that the collection stores. Default: its first.")
+    metric: str = optional_text("`l1`, `l0.2`, `fc3`, or the descriptor's own, which is the default.")
+    filter: str = optional_text(
+        'JSON, such as `{"kind": "tile", "finish": {"in": ["matt"]}, "price": {"lt": 30}}`.'
+    )
+    colour: float | None = Field(
+        None, ge=0, le=1, examples=[""], description="0: this pattern in any colour. 1: in this colour."
+    )
+    exact: bool = Field(False, description="Scan every vector, however large the collection.")
+
+    def search_options(self) -> SearchOptions:
+        """These options, as the catalogue takes them."""
+        wanted = parse_object(self.filter, "filter") if self.filter else None
+        return SearchOptions(
+            self.k, self.descriptor or None, self.metric or None, wanted, self.colour, self.exact
+        )

@@ -1,0 +1,73 @@
+"""Refuse what is too large, or too much at once, without reading it."""
+
+from starlette.datastructures import Headers
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from app.api.gate import is_open
+from app.api.problems import problem
+from app.errors import BusyError, TooLargeError
+from app.limits import MOST_JSON_BYTES
+from app.settings import Settings
+
+
+class QueueLimit:
+    """Past a number of requests in flight, reply 503. The health check and static pages never wait here."""
+
+    def __init__(self, app: ASGIApp, settings: Settings) -> None:
+        self._app = app
+        self._room = settings.most_requests
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http" or is_open(scope["path"]):
+            return await self._app(scope, receive, send)
+        if self._room == 0:
+            busy = BusyError("The service has too many requests waiting. Try again in a moment.")
+            return await problem(busy)(scope, receive, send)
+        self._room -= 1
+        try:
+            return await self._app(scope, receive, send)
+        finally:
+            self._room += 1
+
+
+class BodyLimit:
+    """Stop a body at its limit, by its declared length or as it streams.
+
+    Starlette's own limit replies in plain text, and cannot differ by the type of the content.
+    """
+
+    def __init__(self, app: ASGIApp, settings: Settings) -> None:
+        self._app = app
+        self._settings = settings
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+        headers = Headers(scope=scope)
+        most, refusal = self._limit(scope, headers)
+        if int(headers.get("content-length", 0)) > most:  # The server has checked that it is a number.
+            return await problem(refusal)(scope, receive, send)
+
+        async def counted() -> Message:
+            nonlocal most
+            message = await receive()
+            most -= len(message.get("body", b""))
+            if most < 0:
+                raise refusal
+            return message
+
+        return await self._app(scope, counted, send)
+
+    def _limit(self, scope: Scope, headers: Headers) -> tuple[int, TooLargeError]:
+        path: str = scope["path"]
+        is_form = scope["method"] == "POST" and path != "/collections"
+        if not (is_form and headers.get("content-type", "").lower().startswith("multipart/")):
+            most, cure = MOST_JSON_BYTES, "Send less."
+        elif path.endswith("/imports"):
+            most, cure = self._settings.most_zip_mb * 10**6, "Split it, or raise TEXTUREFIND_MOST_ZIP_MB."
+        else:
+            most, cure = (
+                self._settings.most_upload_mb * 10**6,
+                "Send a smaller copy, or raise TEXTUREFIND_MOST_UPLOAD_MB.",
+            )
+        return most, TooLargeError(f"The request is over the limit of {most // 10**6:,} MB. {cure}")

@@ -1,0 +1,1 @@
+"""Thin routes over the catalogue's use cases, one module a subject."""

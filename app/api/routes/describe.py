@@ -1,0 +1,70 @@
+"""Descriptors of pictures that are not stored."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Response
+from pydantic import Field
+
+from app.api import downloads
+from app.api.inputs import MULTIPART, File, OpenCatalogue, Options, RegionOption
+from app.catalogue import describing
+from app.schemas import DescriptorInfo, Distances, Vectors
+
+router = APIRouter(tags=["descriptors"])
+
+
+class _DescriptorOption(Options):
+    descriptor: list[str] = Field([], examples=[[]], description="One or more. Default: the server's list.")
+
+    def names(self) -> list[str]:
+        return [name for field in self.descriptor for name in field.replace(",", " ").split()]
+
+
+class DescribeForm(_DescriptorOption, RegionOption):
+    """One picture."""
+
+    file: File
+
+
+class CompareForm(_DescriptorOption):
+    """Two pictures."""
+
+    file: list[File]
+
+
+class PreviewForm(Options):
+    """One picture."""
+
+    file: File
+
+
+@router.get("/descriptors")
+async def list_descriptors() -> list[DescriptorInfo]:
+    """Each descriptor's size and metrics, and what it is invariant to."""
+    return describing.list_descriptors()
+
+
+@router.post("/describe")
+def describe(catalogue: OpenCatalogue, form: Annotated[DescribeForm, Form(media_type=MULTIPART)]) -> Vectors:
+    """A picture's vectors. Nothing is stored."""
+    return describing.describe(
+        catalogue, file=form.file.file, descriptors=form.names(), region=form.parsed_region()
+    )
+
+
+@router.post("/compare")
+def compare(catalogue: OpenCatalogue, form: Annotated[CompareForm, Form(media_type=MULTIPART)]) -> Distances:
+    """How unlike two pictures are, under every metric. Nothing is stored."""
+    return describing.compare(
+        catalogue, files=[upload.file for upload in form.file], descriptors=form.names()
+    )
+
+
+@router.post("/preview", response_class=Response, responses=downloads.documented("image/jpeg"))
+def preview(catalogue: OpenCatalogue, form: Annotated[PreviewForm, Form(media_type=MULTIPART)]) -> Response:
+    """A JPEG of a picture as the service sees it, for formats that a browser cannot show.
+
+    The header `Picture-Size` has the whole upright picture's `width,height`, which regions refer to.
+    """
+    content, (width, height) = describing.preview(catalogue, file=form.file.file)
+    return Response(content, media_type="image/jpeg", headers={"Picture-Size": f"{width},{height}"})

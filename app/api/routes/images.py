@@ -1,0 +1,97 @@
+"""Stored images."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Query, Response
+from fastapi.responses import StreamingResponse
+from pydantic import Field
+
+from app.api import downloads
+from app.api.inputs import (
+    MULTIPART,
+    CollectionName,
+    File,
+    OpenCatalogue,
+    PageWanted,
+    RegionOption,
+    optional_text,
+)
+from app.catalogue import images, uploads
+from app.catalogue.metadata import parse_object
+from app.limits import MOST_PAGE_ITEMS
+from app.schemas import Image, Page, Vectors
+
+router = APIRouter(prefix="/collections/{name}/images", tags=["images"])
+_UNCHANGING = {"Cache-Control": "private, max-age=3600"}
+
+
+class UploadForm(RegionOption):
+    """A picture of a material."""
+
+    file: File
+    material: str = Field(description="Its name. A new name makes a new material.", examples=["Oak 12"])
+    metadata: str = optional_text('A JSON object to merge into the material\'s, such as `{"kind": "wood"}`.')
+
+
+@router.post("", status_code=201, responses={200: {"model": Image, "description": "It was stored already"}})
+def upload_image(
+    catalogue: OpenCatalogue,
+    name: CollectionName,
+    form: Annotated[UploadForm, Form(media_type=MULTIPART)],
+    response: Response,
+) -> Image:
+    """Add a picture. When the reply arrives, it is searchable and safe on disk."""
+    metadata = parse_object(form.metadata, "metadata") if form.metadata else {}
+    upload = uploads.Upload(form.material, metadata, form.parsed_region(), form.file.filename or "")
+    image, is_new = uploads.add_image(catalogue, collection=name, file=form.file.file, upload=upload)
+    response.status_code = 201 if is_new else 200
+    return image
+
+
+@router.get("")
+def list_images(
+    catalogue: OpenCatalogue,
+    name: CollectionName,
+    paging: PageWanted,
+    material: Annotated[str | None, Query(description="Only this material's.")] = None,
+    sha256: Annotated[
+        list[str] | None, Query(max_length=MOST_PAGE_ITEMS, description="Only these contents.")
+    ] = None,
+) -> Page[Image]:
+    """Images, in order of upload."""
+    return images.list_images(
+        catalogue, collection=name, material=material, digests=sha256 or (), paging=paging
+    )
+
+
+@router.get("/{image_id}")
+def get_image(catalogue: OpenCatalogue, name: CollectionName, image_id: str) -> Image:
+    """One image's record."""
+    return images.get_image(catalogue, collection=name, image_id=image_id)
+
+
+@router.delete("/{image_id}", status_code=204)
+def delete_image(catalogue: OpenCatalogue, name: CollectionName, image_id: str) -> None:
+    """Remove it everywhere. A material goes with its last image."""
+    images.delete_image(catalogue, collection=name, image_id=image_id)
+
+
+@router.get("/{image_id}/file", response_class=Response, responses=downloads.documented("image/*"))
+def get_original(catalogue: OpenCatalogue, name: CollectionName, image_id: str) -> Response:
+    """The bytes that were uploaded."""
+    image, content = images.read_original(catalogue, collection=name, image_id=image_id)
+    headers = _UNCHANGING | downloads.named(image.filename or image.id, "inline")
+    return StreamingResponse(content, media_type=image.media_type, headers=headers)
+
+
+@router.get("/{image_id}/thumbnail", response_class=Response, responses=downloads.documented("image/jpeg"))
+def get_thumbnail(catalogue: OpenCatalogue, name: CollectionName, image_id: str) -> Response:
+    """A small upright JPEG of what was described, with no EXIF."""
+    content = images.read_thumbnail(catalogue, collection=name, image_id=image_id)
+    return Response(content, media_type="image/jpeg", headers=_UNCHANGING)
+
+
+@router.get("/{image_id}/descriptors")
+def get_vectors(catalogue: OpenCatalogue, name: CollectionName, image_id: str) -> Vectors:
+    """Its stored vectors."""
+    return images.read_vectors(catalogue, collection=name, image_id=image_id)

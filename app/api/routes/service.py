@@ -1,0 +1,56 @@
+"""Health, metrics and the page's session."""
+
+import anyio
+from fastapi import APIRouter, Request, Response
+from fastapi.responses import PlainTextResponse
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+
+from app.api.gate import SESSION_COOKIE
+from app.api.inputs import OpenCatalogue
+from app.catalogue import keys
+from app.schemas import Health, Session
+
+router = APIRouter(tags=["service"])
+
+
+@router.get("/healthz", openapi_extra={"security": []})
+async def health(request: Request, catalogue: OpenCatalogue) -> Health:
+    """200 once searches can be served. It needs no key, and does not wait in the queue."""
+    await anyio.to_thread.run_sync(catalogue.database.ping, limiter=request.state.health_thread)
+    return Health()
+
+
+@router.get("/metrics", response_class=PlainTextResponse)
+def metrics(request: Request) -> Response:
+    """Prometheus text."""
+    return Response(generate_latest(request.app.state.registry), media_type=CONTENT_TYPE_LATEST)
+
+
+@router.get("/session")
+async def get_session(request: Request) -> Session:
+    """What the caller may do."""
+    return _session(request.state.caller)
+
+
+@router.post("/session")
+def open_session(catalogue: OpenCatalogue, request: Request, response: Response) -> Session:
+    """Trade the key in `Authorization` for a cookie, so that a page need not keep the key."""
+    caller: keys.Caller = request.state.caller
+    if caller.key_digest:
+        token = keys.open_session(catalogue.database, key_digest=caller.key_digest)
+        secure = request.headers.get("origin", "").startswith("https:")
+        response.set_cookie(
+            SESSION_COOKIE, token, keys.SESSION_SECONDS, httponly=True, samesite="strict", secure=secure
+        )
+    return _session(caller)
+
+
+@router.delete("/session", status_code=204)
+def close_session(catalogue: OpenCatalogue, request: Request, response: Response) -> None:
+    """Sign out."""
+    keys.close_session(catalogue.database, token=request.cookies.get(SESSION_COOKIE, ""))
+    response.delete_cookie(SESSION_COOKIE)
+
+
+def _session(caller: keys.Caller) -> Session:
+    return Session(key_required=caller.key_digest is not None, can_write=caller.can_write)

@@ -1,0 +1,80 @@
+"""Imports, exports and jobs."""
+
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Form, Query, Response
+from fastapi.responses import StreamingResponse
+from pydantic import Field
+from pydantic.json_schema import SkipJsonSchema
+
+from app.api import downloads
+from app.api.inputs import MULTIPART, CollectionName, File, OpenCatalogue, Options, PageWanted
+from app.catalogue import jobs
+from app.catalogue.transfer import exports, imports
+from app.schemas import Job, Page
+
+router = APIRouter(tags=["import and export"])
+_MEDIA_TYPES = {"zip": "application/zip", "csv": "text/csv", "npz": "application/octet-stream"}
+
+
+class ImportForm(Options):
+    """A ZIP of pictures."""
+
+    file: File
+    manifest: File | SkipJsonSchema[None] = Field(None, description="A CSV, if the ZIP does not hold it.")
+
+
+@router.post("/collections/{name}/imports", status_code=202)
+def start_import(
+    catalogue: OpenCatalogue, name: CollectionName, form: Annotated[ImportForm, Form(media_type=MULTIPART)]
+) -> Job:
+    """Import a ZIP in the background. Without a manifest, a folder or a loose file is a material."""
+    sheet = form.manifest.file if form.manifest else None
+    return imports.start_import(
+        catalogue, collection=name, file=form.file.file, name=form.file.filename or "", sheet=sheet
+    )
+
+
+@router.get("/collections/{name}/jobs")
+def list_jobs(
+    catalogue: OpenCatalogue, name: CollectionName, paging: PageWanted, unfinished: bool = False
+) -> Page[Job]:
+    """A collection's imports and fills, oldest first."""
+    return jobs.list_jobs(catalogue, collection=name, unfinished=unfinished, paging=paging)
+
+
+@router.get("/jobs/{job_id}")
+def get_job(catalogue: OpenCatalogue, job_id: str) -> Job:
+    """A job's progress, and each file that failed."""
+    return jobs.get_job(catalogue, job_id=job_id)
+
+
+@router.post("/jobs/{job_id}/cancel")
+def cancel_job(catalogue: OpenCatalogue, job_id: str) -> Job:
+    """Stop an import. What it has stored stays."""
+    return jobs.cancel_job(catalogue, job_id=job_id)
+
+
+@router.get(
+    "/collections/{name}/export",
+    response_class=Response,
+    responses=downloads.documented(*_MEDIA_TYPES.values()),
+)
+def export_collection(
+    catalogue: OpenCatalogue,
+    name: CollectionName,
+    kind: Annotated[Literal["zip", "csv", "npz"], Query(alias="format")] = "zip",
+    descriptor: Annotated[
+        list[str] | None, Query(description="For `npz`. Default: all that are ready.")
+    ] = None,
+) -> Response:
+    """`zip`: originals and manifests, ready to import again. `csv`: the spreadsheet alone. `npz`: vectors."""
+    if kind == "zip":
+        content = exports.export_archive(catalogue, collection=name)
+    elif kind == "npz":
+        content = exports.export_vectors(catalogue, collection=name, descriptors=descriptor or ())
+    else:
+        content = iter([exports.export_sheet(catalogue, collection=name)])
+    return StreamingResponse(
+        content, media_type=_MEDIA_TYPES[kind], headers=downloads.named(f"{name}.{kind}")
+    )

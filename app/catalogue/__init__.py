@@ -1,0 +1,1 @@
+"""Use cases: collections, uploads, searches, jobs and keys."""

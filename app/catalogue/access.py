@@ -1,0 +1,73 @@
+"""Find a collection and its descriptors, and take its turn to write."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from sqlalchemy import Connection, bindparam, select, update
+
+from app.catalogue.core import Catalogue
+from app.catalogue.names import tidy
+from app.catalogue.store.tables import Record, collections, spaces
+from app.errors import NotFoundError, UnavailableError
+from app.features import DESCRIPTORS
+
+_BY_NAME = select(collections).where(collections.c.name == bindparam("name"))
+_BY_KEY = select(collections).where(collections.c.key == bindparam("collection"))
+_SPACES = (
+    select(spaces.c.key, spaces.c.descriptor, spaces.c.version, spaces.c.ready)
+    .where(spaces.c.collection_key == bindparam("collection"))
+    .order_by(spaces.c.position)
+)
+_COUNT = (
+    update(collections)
+    .where(collections.c.key == bindparam("collection"))
+    .values(
+        material_count=collections.c.material_count + bindparam("materials"),
+        image_count=collections.c.image_count + bindparam("images"),
+        metadata_revision=collections.c.metadata_revision + bindparam("revisions"),
+    )
+)
+
+
+def find_collection(connection: Connection, name: str) -> Record:
+    """The collection's row."""
+    row = connection.execute(_BY_NAME, {"name": tidy(name)}).first()
+    if row is None:
+        raise NotFoundError(f"There is no collection {name!r}. Create it, or see GET /collections.")
+    return row
+
+
+def collection_key(catalogue: Catalogue, name: str) -> int:
+    """The key of the collection with this name."""
+    with catalogue.database.read() as connection:
+        return int(find_collection(connection, name).key)
+
+
+@contextmanager
+def editing(catalogue: Catalogue, key: int) -> Iterator[Connection]:
+    """The one transaction at a time that may change a collection."""
+    with catalogue.database.write(f"collection {key}") as connection:
+        if connection.execute(_BY_KEY, {"collection": key}).first() is None:
+            raise NotFoundError("The collection has just been deleted.")
+        yield connection
+
+
+def count(
+    connection: Connection, key: int, *, materials: int = 0, images: int = 0, revisions: int = 0
+) -> None:
+    """Add to a collection's counters."""
+    connection.execute(
+        _COUNT, {"collection": key, "materials": materials, "images": images, "revisions": revisions}
+    )
+
+
+def spaces_of(connection: Connection, key: int) -> dict[str, Record]:
+    """A collection's descriptors in order, as rows of key, descriptor, version and ready."""
+    found = {row.descriptor: row for row in connection.execute(_SPACES, {"collection": key})}
+    for name, row in found.items():
+        if name not in DESCRIPTORS or row.version > DESCRIPTORS[name].version:
+            raise UnavailableError(
+                f"The collection holds version {row.version} of {name}, which is newer than this "
+                "texturefind. Upgrade it."
+            )
+    return found

@@ -1,0 +1,90 @@
+"""An open catalogue: the parts that every use case works on."""
+
+import logging
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+from sqlalchemy import select
+
+from app.catalogue.filters import FilterCache
+from app.catalogue.store import loose
+from app.catalogue.store.database import Database, open_database
+from app.catalogue.store.files import Files
+from app.catalogue.store.indexes import open_index
+from app.catalogue.store.tables import spaces
+from app.catalogue.workers import Workers
+from app.errors import ConflictError, UnavailableError
+from app.index.interface import VectorIndex
+from app.settings import Settings
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Catalogue:
+    """Safe to share between threads."""
+
+    settings: Settings
+    database: Database
+    files: Files
+    index: VectorIndex
+    workers: Workers
+    filters: FilterCache = field(default_factory=FilterCache)
+    new_tasks: threading.Event = field(default_factory=threading.Event)
+
+    def sweep(self) -> bool:
+        """Delete a batch of the files that nothing owns, and say whether more may be due."""
+        try:
+            with deletion_lock(self.settings.data_dir).acquire(blocking=False):
+                return loose.sweep(self.database, self.files)
+        except Timeout:
+            return False  # A backup is copying them, or another sweep is at work.
+        except UnavailableError as error:
+            log.warning("Deleting files is put off: %s", error)
+            return False
+
+    def drop_unused_indexes(self) -> None:
+        """Free the indexes of deleted collections and descriptors."""
+        with self.database.read() as connection:
+            in_use = set(connection.scalars(select(spaces.c.id)))
+        self.index.keep_only(in_use)
+
+
+def deletion_lock(data_dir: Path) -> FileLock:
+    """While this is held, no other holder deletes a stored file."""
+    return FileLock(data_dir / "deletion.lock")
+
+
+@contextmanager
+def sole_use(data_dir: Path) -> Iterator[None]:
+    """Refuse to go on if a server has this SQLite folder, and keep any other out."""
+    try:
+        held = FileLock(data_dir / "server.lock", thread_local=False).acquire(blocking=False)
+    except Timeout:
+        raise ConflictError(
+            f"Another texturefind is using {data_dir}. Stop it, or choose another --data-dir."
+        ) from None
+    with held:
+        yield
+
+
+@contextmanager
+def open_catalogue(settings: Settings) -> Iterator[Catalogue]:
+    """Open the stores, creating and migrating them as needed."""
+    with ExitStack() as stack:
+        database = stack.enter_context(closing(open_database(settings)))
+        if database.is_sqlite:
+            stack.enter_context(sole_use(settings.data_dir))
+        database.migrate()
+        if database.is_sqlite:
+            loose.abandon_writes(database)
+        replica = None
+        if settings.read_database_url:
+            replica = stack.enter_context(closing(Database(settings.read_database_url.get_secret_value())))
+        index = stack.enter_context(closing(open_index(database, replica, settings.data_dir)))
+        workers = stack.enter_context(closing(Workers(settings.threads)))
+        yield Catalogue(settings, database, Files(settings.data_dir, settings.files_url), index, workers)

@@ -1,0 +1,84 @@
+"""Find the materials of a collection that are probably the same."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from sqlalchemy import select
+
+from app.catalogue.core import Catalogue
+from app.catalogue.pages import Paging
+from app.catalogue.search import Scope, SearchOptions, look_up, open_scope
+from app.catalogue.store import tables
+from app.catalogue.store.tables import Record, images, materials
+from app.catalogue.store.vectors import to_matrix
+from app.errors import InvalidRequestError
+from app.index import confidence
+from app.index.interface import Query
+from app.schemas import Duplicate, Page
+
+_NEIGHBOURS = 10
+_IMAGES_A_MATERIAL = 16
+
+
+def list_duplicates(
+    catalogue: Catalogue, *, collection: str, descriptor: str | None, least_confidence: float, paging: Paging
+) -> Page[Duplicate]:
+    """Each pair once, likeliest first. A page covers `paging.limit` materials, so it may be empty."""
+    scope = open_scope(catalogue, collection, SearchOptions(descriptor=descriptor))
+    if scope.measure.metric != "cosine":
+        raise InvalidRequestError(
+            f"{scope.measure.descriptor.name} cannot tell how likely two pictures are to be one material. "
+            "Pass robust or classic as `descriptor`, adding it to the collection if need be."
+        )
+    with catalogue.database.read() as connection:
+        own = select(materials.c.key, materials.c.name).where(
+            materials.c.collection_key == scope.collection.key
+        )
+        page, cursor = paging.rows(connection, own, materials.c.key)
+    pairs = [
+        pair
+        for material in page
+        for pair in catalogue.workers.run(_pairs, catalogue, scope, material, least_confidence)
+    ]
+    return Page(items=sorted(pairs, key=lambda pair: (pair.distance, pair.materials)), next=cursor)
+
+
+def _pairs(
+    catalogue: Catalogue, scope: Scope, material: Record, least_confidence: float
+) -> Sequence[Duplicate]:
+    """This material's likely twins among those that were added after it."""
+    stored = select(images.c.id, tables.vectors.c.data).join(tables.vectors).order_by(images.c.key)
+    stored = stored.where(
+        images.c.material_key == material.key, tables.vectors.c.space_key == scope.space.key
+    )
+    with catalogue.database.read() as connection:
+        own = connection.execute(stored.limit(_IMAGES_A_MATERIAL)).all()
+    hits = [
+        (hit, image.id)
+        for image in own
+        for hit in catalogue.index.nearest(
+            scope.space, Query(to_matrix([image.data]), scope.measure, _NEIGHBOURS, exclude=material.key)
+        )
+        if hit.material > material.key
+    ]
+    best = list(
+        {
+            hit.material: (hit, image_id)
+            for hit, image_id in sorted(hits, key=lambda pair: -pair[0].distance)
+        }.values()
+    )
+    chances = confidence.same_material(scope.measure, np.array([hit.distance for hit, _ in best]))
+    likely = [
+        (*pair, chance) for pair, chance in zip(best, chances, strict=True) if chance >= least_confidence
+    ]
+    found = look_up(catalogue, [hit for hit, _, _ in likely])
+    return [
+        Duplicate(
+            materials=(material.name, found[hit.image].name),
+            image_ids=(image_id, found[hit.image].id),
+            distance=hit.distance,
+            confidence=chance,
+        )
+        for hit, image_id, chance in likely
+        if hit.image in found
+    ]

@@ -1,0 +1,98 @@
+"""Read and delete stored images."""
+
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
+
+from sqlalchemy import ColumnElement, Connection, delete, exists, select
+
+from app.catalogue.access import collection_key, count, editing, find_collection, spaces_of
+from app.catalogue.core import Catalogue
+from app.catalogue.names import printable, tidy
+from app.catalogue.pages import Paging
+from app.catalogue.store import loose, tables, vectors
+from app.catalogue.store.files import original_name, thumbnail_name
+from app.catalogue.store.tables import Record, images, materials, spaces
+from app.errors import NotFoundError
+from app.schemas import Image, Page, Vectors
+
+IMAGES = select(images, materials.c.name.label("material"), materials.c.metadata).join(materials)
+
+
+def get_image(catalogue: Catalogue, *, collection: str, image_id: str) -> Image:
+    """One image's record."""
+    with catalogue.database.read() as connection:
+        return present(find_image(connection, find_collection(connection, collection).key, image_id))
+
+
+def list_images(
+    catalogue: Catalogue, *, collection: str, material: str | None, digests: Sequence[str], paging: Paging
+) -> Page[Image]:
+    """Images in order of upload: all, or those of a material, or those with these SHA-256 digests."""
+    with catalogue.database.read() as connection:
+        key = find_collection(connection, collection).key
+        narrow = []
+        if material is not None:
+            narrow.append(materials.c.name == tidy(material))
+        if digests:
+            narrow.append(images.c.sha256.in_([printable(digest).lower() for digest in digests]))
+        # Naming the collection on the side that is narrow leads the planner to the right index.
+        wanted = IMAGES.where((materials if narrow else images).c.collection_key == key, *narrow)
+        return paging.page(connection, wanted, images.c.key, present)
+
+
+def read_original(catalogue: Catalogue, *, collection: str, image_id: str) -> tuple[Image, Iterator[bytes]]:
+    """An image's record, and the bytes that were uploaded."""
+    image = get_image(catalogue, collection=collection, image_id=image_id)
+    return image, catalogue.files.stream(original_name(image.sha256))
+
+
+def read_thumbnail(catalogue: Catalogue, *, collection: str, image_id: str) -> bytes:
+    """A small JPEG of what was described."""
+    return catalogue.files.read(
+        thumbnail_name(get_image(catalogue, collection=collection, image_id=image_id).id)
+    )
+
+
+def read_vectors(catalogue: Catalogue, *, collection: str, image_id: str) -> Vectors:
+    """An image's stored descriptors."""
+    with catalogue.database.read() as connection:
+        image = find_image(connection, find_collection(connection, collection).key, image_id)
+        own = select(spaces.c.descriptor, tables.vectors.c.data).join(spaces).order_by(spaces.c.position)
+        found = connection.execute(own.where(tables.vectors.c.image_key == image.key))
+        return Vectors(descriptors={name: vectors.to_matrix([data])[0].tolist() for name, data in found})
+
+
+def delete_image(catalogue: Catalogue, *, collection: str, image_id: str) -> None:
+    """Remove an image everywhere. A material goes with its last image."""
+    key = collection_key(catalogue, collection)
+    with editing(catalogue, key) as connection:
+        remove_images(connection, key, images.c.key == find_image(connection, key, image_id).key)
+    catalogue.sweep()
+
+
+def remove_images(connection: Connection, collection_key: int, which: ColumnElement[bool]) -> None:
+    """Remove one or more images of one material, and the material if it has no others."""
+    rows = connection.execute(select(images).where(which)).all()
+    for space in spaces_of(connection, collection_key).values():
+        vectors.remove(connection, space.key, [row.key for row in rows])
+    connection.execute(delete(images).where(which))
+    loose.release(connection, [file for row in rows for file in loose.files_of(row.id, row.sha256)])
+    material = rows[0].material_key
+    emptied = delete(materials).where(
+        materials.c.key == material, ~exists().where(images.c.material_key == material)
+    )
+    count(connection, collection_key, images=-len(rows), materials=-connection.execute(emptied).rowcount)
+
+
+def find_image(connection: Connection, collection_key: int, image_id: str) -> Record:
+    """The image's row of `IMAGES`."""
+    row = connection.execute(IMAGES.where(images.c.id == printable(image_id))).first()
+    if row is None or row.collection_key != collection_key:
+        raise NotFoundError(f"The collection has no image {image_id!r}. It may have been deleted.")
+    return row
+
+
+def present(row: Record) -> Image:
+    """A row of `IMAGES`, as a reply."""
+    created = datetime.fromtimestamp(row.created, UTC)
+    return Image.model_validate({**row._mapping, "region": row.region or None, "created": created})

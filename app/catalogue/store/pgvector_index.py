@@ -1,0 +1,151 @@
+"""The index that any number of servers share through PostgreSQL."""
+
+import logging
+import time
+from collections.abc import Iterator
+from concurrent.futures import CancelledError
+from contextlib import contextmanager, suppress
+
+import psycopg
+from sqlalchemy import Connection, exc, select
+
+from app.catalogue.store import pgvector_search, pgvector_tables
+from app.catalogue.store.database import Database
+from app.catalogue.store.tables import spaces
+from app.catalogue.store.vectors import StoredVectors
+from app.errors import UnavailableError
+from app.index import ranking
+from app.index.dissimilarity import Measure
+from app.index.interface import Hit, Query, Space
+from app.index.local import LocalIndex
+from app.index.ranking import Scored
+from app.index.sketch import Sketch
+from app.index.upkeep import Upkeep
+
+log = logging.getLogger(__name__)
+
+_REPLICA_PAUSE_SECONDS = 10
+
+
+class PgvectorIndex:
+    """Large collections are searched in the database; small ones in memory, caught up before each search."""
+
+    def __init__(self, database: Database, replica: Database | None) -> None:
+        self._database = database
+        self._replica = replica
+        self._replica_paused_until = 0.0
+        self._source = StoredVectors(database)
+        self._small = LocalIndex(self._source, folder=None)
+        self._sketches: dict[tuple[str, str], tuple[str, Sketch]] = {}
+        self._upkeep = Upkeep()
+        self._building: psycopg.Connection | None = None
+        self._closed = False
+        self._prepare()
+
+    def nearest(self, space: Space, query: Query) -> list[Hit]:
+        """The k nearest materials and any that tie with the last, at exact distances."""
+        if space.count < ranking.EXACT_ROWS:
+            return self._small.nearest(space, query)
+        self._small.forget(space.id)
+        return ranking.as_hits(self._ask_replica(space, query) or self._ask_primary(space, query))
+
+    def settle(self) -> None:
+        """Wait for the work that searches on this server have set off."""
+        self._small.settle()
+        self._upkeep.wait()
+
+    def keep_only(self, space_ids: set[str]) -> None:
+        """Drop the tables and the memory of other spaces, unless the database has them by now."""
+        self._small.keep_only(space_ids)
+        self._sketches = {key: held for key, held in self._sketches.copy().items() if key[0] in space_ids}
+        with self._database.write("indexes") as connection:
+            pgvector_tables.drop_unused(connection)
+
+    def close(self) -> None:
+        """Stop background work. A half-built table is rolled back."""
+        self._closed = True
+        self._small.close()
+        while building := self._building:
+            with suppress(psycopg.Error):
+                building.cancel_safe(timeout=5)
+            time.sleep(0.05)
+        self._upkeep.close()
+
+    def _prepare(self) -> None:
+        with self._database.write("indexes") as connection:
+            pgvector_tables.prepare(connection)
+
+    def _ask_replica(self, space: Space, query: Query) -> Scored | None:
+        if self._replica is None or time.monotonic() < self._replica_paused_until:
+            return None
+        try:
+            with self._replica.read() as connection:
+                replayed = connection.scalar(select(spaces.c.sequence).filter_by(id=space.id))
+                if replayed is not None and replayed >= space.sequence:
+                    return self._search(connection, space, query)
+        except (UnavailableError, exc.DBAPIError) as error:
+            log.warning("Searching the primary, since the read replica failed: %s", error.__cause__ or error)
+            self._replica_paused_until = time.monotonic() + _REPLICA_PAUSE_SECONDS
+        return None
+
+    def _ask_primary(self, space: Space, query: Query) -> Scored:
+        for _ in range(2):
+            try:
+                with self._database.read() as connection:
+                    return self._search(connection, space, query)
+            except exc.ProgrammingError as error:
+                if not isinstance(error.orig, psycopg.errors.UndefinedTable):
+                    raise
+        # Once is a table that was replaced during the search. Twice is one that someone has dropped.
+        self._ask_for_upkeep(space, query.measure)
+        with self._database.read() as connection:
+            return pgvector_search.scan(connection, space, query)
+
+    def _search(self, connection: Connection, space: Space, query: Query) -> Scored:
+        if query.exact or (
+            query.materials is not None and len(query.materials) <= pgvector_search.FEW_MATERIALS
+        ):
+            return pgvector_search.scan(connection, space, query)
+        metric = query.measure.metric
+        cache = pgvector_tables.find(connection, space, metric)
+        if cache is None or space.sequence - cache.sequence > pgvector_tables.MOST_UNINDEXED:
+            self._ask_for_upkeep(space, query.measure)
+        if cache is None:
+            return pgvector_search.scan(connection, space, query)
+        held = self._sketches.get((space.id, metric))
+        if held is None or held[0] != cache.name:
+            held = self._sketches[space.id, metric] = (
+                cache.name,
+                pgvector_tables.read_sketch(connection, cache),
+            )
+        return pgvector_search.search(connection, space, query, cache, held[1])
+
+    def _ask_for_upkeep(self, space: Space, measure: Measure) -> None:
+        def keep_up() -> None:
+            self._prepare()
+            more = True
+            while more:
+                with self._cancellable() as connection:
+                    more = pgvector_tables.advance(connection, space, measure, self._check)
+            self.keep_only(self._source.space_ids())  # The collection may have gone in the meantime.
+
+        self._upkeep.ask((space.id, measure.metric), keep_up)
+
+    @contextmanager
+    def _cancellable(self) -> Iterator[Connection]:
+        """A transaction that `close` interrupts."""
+        try:
+            with self._database.engine.begin() as connection:
+                self._building = connection.connection.driver_connection
+                try:
+                    self._check()
+                    yield connection
+                finally:
+                    self._building = None
+        except (exc.DBAPIError, psycopg.Error):
+            self._check()
+            raise
+
+    def _check(self) -> None:
+        if self._closed:
+            raise CancelledError

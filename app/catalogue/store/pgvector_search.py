@@ -1,0 +1,91 @@
+"""One search in one read-only transaction: pgvector's candidates, then the exact dissimilarity."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from pgvector import HalfVector
+from sqlalchemy import Connection, text
+
+from app.arrays import Integers
+from app.catalogue.store import vectors
+from app.catalogue.store.pgvector_tables import Cache
+from app.index import ranking
+from app.index.interface import Query, Rows, Space
+from app.index.ranking import Scored
+from app.index.sketch import Sketch
+
+FEW_MATERIALS = 500
+"""A filter that leaves no more than this needs no candidates."""
+_DEEPEST = 20_000
+_NARROW_SHARE = 0.05
+"""Under a narrower filter, reading all its points is quicker than walking the graph past the others."""
+_LARGEST_EF = 1000
+
+_COLUMNS = "vectors.image_key, vectors.material_key, vectors.data, vectors.sequence"
+_ALLOWED = "material_key = ANY(CAST(:materials AS bigint[]))"
+_OF_MATERIALS = text(f"""
+    SELECT {_COLUMNS} FROM images JOIN vectors ON vectors.image_key = images.key
+    WHERE vectors.space_key = :space AND images.{_ALLOWED}
+""").execution_options(yield_per=4096)
+# Without iterative scans HNSW stops at ef_search rows, before any filter. A generic plan would not hash
+# the list of materials.
+_SETTINGS = text("""
+    SELECT set_config('hnsw.iterative_scan', 'relaxed_order', true), set_config('hnsw.ef_search', :ef, true),
+        set_config('hnsw.max_scan_tuples', :tuples, true), set_config('hnsw.scan_mem_multiplier', '16', true),
+        set_config('plan_cache_mode', 'force_custom_plan', true), set_config('enable_seqscan', 'off', true),
+        set_config('jit', 'off', true)
+""")
+
+
+def scan(connection: Connection, space: Space, query: Query) -> Scored:
+    """The leaders among all the vectors that the query allows."""
+    if query.materials is None:
+        return _leaders(query, vectors.batches(connection, space.key, 0))
+    found = connection.execute(_OF_MATERIALS, {"space": space.key, "materials": _literal(query.materials)})
+    return _leaders(query, map(vectors.to_rows, found.partitions(4096)))
+
+
+def search(connection: Connection, space: Space, query: Query, cache: Cache, sketch: Sketch) -> Scored:
+    """The leaders by a table's candidates, and by the vectors added since it was last brought up to date."""
+    values = {"space": space.key, "target": HalfVector(sketch.target(query.measure, query.vectors)).to_text()}
+    distance, condition = "point <-> CAST(:target AS halfvec)", "true"
+    if query.materials is not None:
+        values["materials"], condition = _literal(query.materials), _ALLOWED
+        if len(query.materials) < max(ranking.EXACT_ROWS, space.count * _NARROW_SHARE):
+            distance = f"({distance}) + 0"  # No index can give this order.
+    # The join leaves out deleted images. `LIMIT 1` keeps it a look-up for each candidate.
+    statement = text(f"""
+        SELECT {_COLUMNS}
+        FROM (
+            SELECT image_key, {distance} AS rough FROM {cache.name} WHERE {condition} ORDER BY rough LIMIT :depth
+        ) AS near, LATERAL (
+            SELECT * FROM vectors WHERE image_key = near.image_key AND space_key = :space LIMIT 1
+        ) AS vectors
+        ORDER BY near.rough + 0
+    """)
+
+    def candidates(depth: int) -> Scored:
+        tuples = round(2 * depth / _NARROW_SHARE)
+        connection.execute(_SETTINGS, {"ef": str(min(depth, _LARGEST_EF)), "tuples": str(tuples)})
+        found = connection.execute(statement, values | {"depth": depth}).all()
+        return ranking.joined([_scored(query, vectors.to_rows(found))] if found else [])
+
+    unindexed = _leaders(query, vectors.batches(connection, space.key, cache.sequence))
+    found = ranking.rerank(query, candidates, unindexed, most=min(_DEEPEST, space.count // 4))
+    return found or scan(connection, space, query)
+
+
+def _leaders(query: Query, batches: Iterator[Rows]) -> Scored:
+    return ranking.leaders((_scored(query, rows) for rows in batches), query.k)
+
+
+def _scored(query: Query, rows: Rows) -> Scored:
+    allowed = rows.materials != query.exclude
+    if query.materials is not None:
+        allowed &= np.isin(rows.materials, query.materials)
+    return ranking.score(query, rows).take(np.flatnonzero(allowed))
+
+
+def _literal(keys: Integers) -> str:
+    """An array as text, which is several times quicker to send than a list."""
+    return "{" + ",".join(map(str, keys.tolist())) + "}"

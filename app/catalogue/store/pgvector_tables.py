@@ -1,0 +1,199 @@
+"""Tables of sketched vectors with an HNSW index. They are caches, in a schema that can be dropped."""
+
+import uuid
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from pgvector import HalfVector
+from sqlalchemy import Connection, exc, func, select, text
+
+from app.catalogue.store import tables, vectors
+from app.errors import UnavailableError
+from app.index import sketch
+from app.index.dissimilarity import Measure
+from app.index.interface import Rows, Space
+from app.index.sketch import Sketch
+
+SCHEMA = "texturefind_index"
+MOST_UNINDEXED = 256
+"""Vectors that a table lacks are fetched by every search."""
+_STEP = 1000
+_OLDEST_PGVECTOR = (0, 8)
+
+_CATALOGUE = f"""
+    CREATE TABLE {SCHEMA}.caches (
+        space_id text, metric text, PRIMARY KEY (space_id, metric),
+        name text NOT NULL, sequence bigint NOT NULL, renew_at bigint NOT NULL,
+        version integer NOT NULL, sketch bytea NOT NULL
+    )"""
+_THIS = "space_id = :space_id AND metric = :metric"
+
+
+class Cache(NamedTuple):
+    """A table of the points of one space under one metric, with every change up to `sequence`."""
+
+    name: str
+    sequence: int
+    renew_at: int
+    """The change at which the sketch is to be fitted again."""
+
+
+def prepare(connection: Connection) -> None:
+    """Create the extension and the schema, unless they are there."""
+    version = text("SELECT extversion FROM pg_extension WHERE extname = 'vector'")
+    try:
+        connection.execute(text("CREATE EXTENSION IF NOT EXISTS vector"))
+    except (exc.ProgrammingError, exc.NotSupportedError) as error:
+        raise UnavailableError(
+            "The database lacks pgvector, and texturefind could not add it. Install pgvector 0.8 or later "
+            "on the server, and as a superuser run CREATE EXTENSION vector in this database."
+        ) from error
+    found = connection.execute(version).scalar_one()
+    if tuple(map(int, found.split(".")[:2])) < _OLDEST_PGVECTOR:
+        raise UnavailableError(
+            f"pgvector {found} is too old. Install 0.8, and run ALTER EXTENSION vector UPDATE."
+        )
+    if _is_prepared(connection):
+        return
+    try:
+        if connection.scalar(select(func.to_regnamespace(SCHEMA))) is None:
+            connection.execute(text(f"CREATE SCHEMA {SCHEMA}"))
+        connection.execute(text(_CATALOGUE))
+    except exc.ProgrammingError as error:
+        raise UnavailableError(
+            f"The database user may not create the schema {SCHEMA}. Make it the database's owner, "
+            f"or run CREATE SCHEMA {SCHEMA} AUTHORIZATION with its name."
+        ) from error
+
+
+def _is_prepared(connection: Connection) -> bool:
+    return connection.scalar(select(func.to_regclass(f"{SCHEMA}.caches"))) is not None
+
+
+def find(connection: Connection, space: Space, metric: str) -> Cache | None:
+    """The table to search, if one has been built that this release can read."""
+    statement = text(
+        f"SELECT name, sequence, renew_at FROM {SCHEMA}.caches WHERE {_THIS} AND version = :version"
+    )
+    row = connection.execute(
+        statement, {"space_id": space.id, "metric": metric, "version": sketch.VERSION}
+    ).first()
+    return Cache(*row) if row else None
+
+
+def read_sketch(connection: Connection, cache: Cache) -> Sketch:
+    """The map from vectors to a table's points."""
+    statement = text(f"SELECT metric, sketch FROM {SCHEMA}.caches WHERE name = :name")
+    return Sketch.from_bytes(*connection.execute(statement, {"name": cache.name}).one())
+
+
+def advance(connection: Connection, space: Space, measure: Measure, check: Callable[[], None]) -> bool:
+    """Build the table, or take it one step on, unless another server is at it. Say whether more is due."""
+    turn = func.pg_try_advisory_xact_lock(func.hashtextextended(f"index {space.id} {measure.metric}", 0))
+    if not connection.scalar(select(turn)):
+        return False
+    counters = select(tables.spaces.c.sequence, tables.spaces.c.vector_count).filter_by(id=space.id)
+    now = connection.execute(counters).first()
+    if now is None or not now.vector_count:
+        return False
+    cache = find(connection, space, measure.metric)
+    if (
+        cache is None
+        or now.sequence >= cache.renew_at
+        or now.sequence - cache.sequence > now.vector_count / 2
+    ):
+        _build(connection, space, measure, now.sequence, now.vector_count, check)
+        return True
+    if now.sequence - cache.sequence <= MOST_UNINDEXED:
+        return False
+    _extend(connection, space, cache, now.sequence)
+    return True
+
+
+def _build(
+    connection: Connection,
+    space: Space,
+    measure: Measure,
+    sequence: int,
+    count: int,
+    check: Callable[[], None],
+) -> None:
+    """In one transaction, so that searches see the old table or the whole new one."""
+    own = tables.vectors.c.space_key == space.key
+    chosen = select(tables.vectors.c.image_key).where(own).order_by(func.random()).limit(sketch.SAMPLE)
+    sample = connection.scalars(
+        select(tables.vectors.c.data).where(own, tables.vectors.c.image_key.in_(chosen))
+    )
+    fitted = Sketch.fit(measure, vectors.to_matrix(sample.all()))
+    name = f"{SCHEMA}.points_{uuid.uuid4().hex}"
+    # The graph is built many times faster if it fits in memory. Parallel workers would put it in
+    # /dev/shm, of which a container has only 64 MB.
+    megabytes = min(max(64, count * (2 * fitted.size + 900) // 2**20), 2000)
+    for statement in (
+        f"CREATE TABLE {name} (image_key bigint, material_key bigint, point halfvec({fitted.size}))",
+        f"SET LOCAL maintenance_work_mem = '{megabytes}MB'",
+        "SET LOCAL max_parallel_maintenance_workers = 0",
+        "SET LOCAL statement_timeout = 0",
+    ):
+        connection.execute(text(statement))
+    for rows in vectors.batches(connection, space.key, 0, sequence):
+        check()
+        _copy(connection, name, fitted, [rows])
+    for statement in (
+        f"ALTER TABLE {name} ADD PRIMARY KEY (image_key)",
+        f"CREATE INDEX ON {name} (material_key)",
+        f"CREATE INDEX ON {name} USING hnsw (point halfvec_l2_ops) WITH (m = 16, ef_construction = 100)",
+        f"ANALYZE {name}",
+    ):
+        check()
+        connection.execute(text(statement))
+    values = {"space_id": space.id, "metric": measure.metric}
+    _drop(connection, _THIS, values)
+    connection.execute(
+        text(
+            f"INSERT INTO {SCHEMA}.caches VALUES (:space_id, :metric, :name, :now, :renew, :version, :sketch)"
+        ),
+        values
+        | {"name": name, "now": sequence, "renew": sequence + 3 * count}
+        | {"version": sketch.VERSION, "sketch": fitted.to_bytes()},
+    )
+
+
+def _extend(connection: Connection, space: Space, cache: Cache, latest: int) -> None:
+    until = min(latest, cache.sequence + _STEP)
+    values = {"name": cache.name, "space": space.key, "after": cache.sequence, "until": until}
+    # The row is locked before the table, as in `_drop`, so that the two cannot deadlock.
+    moved = connection.execute(
+        text(f"UPDATE {SCHEMA}.caches SET sequence = :until WHERE name = :name"), values
+    )
+    if not moved.rowcount:
+        return
+    added = vectors.batches(connection, space.key, cache.sequence, until)
+    _copy(connection, cache.name, read_sketch(connection, cache), added)
+    # A removal that the database has forgotten leaves a point behind, which searches pass over.
+    removed = (
+        "SELECT image_key FROM removals WHERE space_key = :space AND sequence > :after AND sequence <= :until"
+    )
+    connection.execute(text(f"DELETE FROM {cache.name} WHERE image_key IN ({removed})"), values)
+
+
+def _copy(connection: Connection, name: str, fitted: Sketch, batches: Iterable[Rows]) -> None:
+    for rows in batches:
+        points = (HalfVector(point).to_binary() for point in fitted.points(rows.vectors))
+        cursor = connection.connection.cursor()
+        with cursor.copy(f"COPY {name} FROM STDIN (FORMAT BINARY)") as copy:
+            copy.set_types(["bigint", "bigint", "bytea"])  # Binary values carry no type: these are halfvec.
+            for row in zip(rows.images.tolist(), rows.materials.tolist(), points, strict=True):
+                copy.write_row(row)
+
+
+def drop_unused(connection: Connection) -> None:
+    """Drop the tables of the spaces that are gone."""
+    if _is_prepared(connection):
+        _drop(connection, "space_id NOT IN (SELECT id FROM spaces)", {})
+
+
+def _drop(connection: Connection, condition: str, values: dict[str, str]) -> None:
+    names = connection.scalars(text(f"DELETE FROM {SCHEMA}.caches WHERE {condition} RETURNING name"), values)
+    for name in names.all():
+        connection.execute(text(f"DROP TABLE IF EXISTS {name}"))

@@ -1,0 +1,1 @@
+"""Bring a catalogue in, and take it out again."""

@@ -1,0 +1,169 @@
+"""Import a ZIP as a job."""
+
+import uuid
+import zipfile
+from collections.abc import Callable
+from contextlib import AbstractContextManager, suppress
+from functools import lru_cache
+from typing import IO, NamedTuple
+
+from sqlalchemy import Connection
+
+from app.catalogue import jobs
+from app.catalogue.access import collection_key, editing
+from app.catalogue.core import Catalogue
+from app.catalogue.materials import find_material, set_metadata
+from app.catalogue.store import loose
+from app.catalogue.store.files import archive_name
+from app.catalogue.transfer.archive import open_archive, read_member
+from app.catalogue.transfer.batches import batches
+from app.catalogue.transfer.listing import Listing
+from app.catalogue.transfer.plan import Plan, make_plan
+from app.catalogue.uploads import OvertakenError, Upload, prepare, storing
+from app.errors import InvalidRequestError, NotFoundError, TexturefindError, TooLargeError, UnavailableError
+from app.imaging.region import Region
+from app.limits import MOST_MANIFEST_BYTES, MOST_ZIP_EXPANSION
+from app.schemas import Failure, Job, Metadata
+
+_FILES_A_TASK = 16
+_BYTES_A_TASK = 32_000_000
+
+
+class _Item(NamedTuple):
+    """Stored in `tasks.items` as a JSON list. With no `place` in the ZIP, it only brings metadata."""
+
+    path: str
+    material: str
+    metadata: Metadata
+    place: int | None = None
+    region: str | None = None
+    filename: str | None = None
+
+
+def start_import(
+    catalogue: Catalogue, *, collection: str, file: IO[bytes], name: str, sheet: IO[bytes] | None
+) -> Job:
+    """Check a ZIP and its manifest, store it, and queue its pictures."""
+    key, job_id = collection_key(catalogue, collection), uuid.uuid4().hex
+    plan, sizes = catalogue.workers.run(_plan, catalogue, file, name, sheet)
+    items = [
+        _Item(
+            entry.file.path,
+            entry.material,
+            plan.metadata.get(entry.material, {}),
+            entry.file.place,
+            entry.region,
+            entry.filename,
+        )
+        for entry in plan.entries
+    ]
+    shown = {entry.material for entry in plan.entries}
+    items += [
+        _Item(material, material, values)
+        for material, values in plan.metadata.items()
+        if material not in shown
+    ]
+    if not items and not plan.failures:
+        raise InvalidRequestError("The ZIP holds no pictures. Zip a folder that has some.")
+    shares = batches(
+        items,
+        lambda item: 0 if item.place is None else sizes[item.place],
+        most_items=_FILES_A_TASK,
+        most_bytes=_BYTES_A_TASK,
+    )
+    with loose.writing(catalogue.database, [(archive_name(job_id), None)]) as declared:
+        file.seek(0)
+        catalogue.files.write(archive_name(job_id), file)
+        with editing(catalogue, key) as connection:
+            loose.adopt(connection, declared)
+            jobs.create(
+                connection,
+                job_id=job_id,
+                kind="import",
+                collection_key=key,
+                shares=shares,
+                failures=plan.failures,
+                warnings=plan.warnings,
+            )
+    catalogue.new_tasks.set()
+    return jobs.get_job(catalogue, job_id=job_id)
+
+
+def _plan(
+    catalogue: Catalogue, file: IO[bytes], name: str, sheet: IO[bytes] | None
+) -> tuple[Plan, list[int]]:
+    archive = open_archive(file)
+    sizes = [member.file_size for member in archive.filelist]
+    most_mb = catalogue.settings.most_zip_mb * MOST_ZIP_EXPANSION
+    if sum(sizes) > most_mb * 10**6:
+        raise TooLargeError(f"The ZIP unpacks to more than the limit of {most_mb:,} MB. Split it.")
+    sheet_data = sheet.read(MOST_MANIFEST_BYTES + 1) if sheet else None
+    if sheet_data and len(sheet_data) > MOST_MANIFEST_BYTES:
+        raise TooLargeError(f"The manifest is over the limit of {MOST_MANIFEST_BYTES // 10**6} MB. Split it.")
+    listing = Listing(archive.namelist(), name)
+    return make_plan(
+        listing, lambda listed: read_member(archive, listed.place, MOST_MANIFEST_BYTES), sheet_data
+    ), sizes
+
+
+class Importer:
+    """Runs import tasks, keeping the latest ZIPs' directories in memory."""
+
+    def __init__(self, catalogue: Catalogue) -> None:
+        self._catalogue = catalogue
+        self._archive = lru_cache(maxsize=2)(self._open)
+
+    def _open(self, job_id: str) -> zipfile.ZipFile:
+        return open_archive(self._catalogue.files.open(archive_name(job_id)))
+
+    def rest(self) -> None:
+        """Free the directories."""
+        self._archive.cache_clear()
+
+    def run_task(self, task: jobs.Task, turn: Callable[[], AbstractContextManager[None]]) -> None:
+        """Describe a share of the ZIP, each picture within a `turn`, and store it in one transaction."""
+        while True:
+            with suppress(OvertakenError):
+                return self._attempt(task, turn)
+
+    def _attempt(self, task: jobs.Task, turn: Callable[[], AbstractContextManager[None]]) -> None:
+        catalogue, archive = self._catalogue, self._archive(task.job_id)
+        items = [_Item(*stored) for stored in task.items]
+        prepared, paths, failures = [], [], []
+        for item in items:
+            if item.place is None:
+                continue
+            region = Region.parse(item.region) if item.region else None
+            upload = Upload(
+                item.material, item.metadata, region, item.filename or item.path.rpartition("/")[2]
+            )
+            try:
+                with turn():
+                    data = read_member(archive, item.place, catalogue.settings.most_upload_mb * 10**6)
+                    prepared.append(prepare(catalogue, task.collection_key, data, upload))
+                paths.append(item.path)
+            except UnavailableError:
+                raise
+            except TexturefindError as error:
+                failures.append(Failure.of(item.path, error))
+
+        with storing(catalogue, task.collection_key, prepared) as batch:
+            outcomes = zip(paths, batch.outcomes, strict=True)
+            failures += [
+                Failure.of(path, outcome) for path, outcome in outcomes if not isinstance(outcome, bool)
+            ]
+            failures += _merge_metadata(
+                batch.connection, task.collection_key, [item for item in items if item.place is None]
+            )
+            jobs.finish_task(batch.connection, task, added=batch.outcomes.count(True), failures=failures)
+
+
+def _merge_metadata(connection: Connection, collection_key: int, items: list[_Item]) -> list[Failure]:
+    failures = []
+    for item in items:
+        try:
+            material = find_material(connection, collection_key, item.material)
+            set_metadata(connection, material, material.metadata | item.metadata)
+        except (NotFoundError, TooLargeError) as error:
+            failures.append(Failure.of(item.path, error))
+    return failures

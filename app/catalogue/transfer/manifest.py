@@ -1,0 +1,54 @@
+"""The JSON manifest, which says exactly what a ZIP or folder holds."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from app.errors import InvalidRequestError
+from app.schemas import Metadata
+
+MANIFEST_FILE = "manifest.json"
+SHEET_FILE = "manifest.csv"
+
+
+class _Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class ManifestImage(_Strict):
+    """A file of the archive, as an image."""
+
+    file: str
+    region: str | None = None
+    filename: str | None = None
+    """The name that it was first uploaded under."""
+
+
+class ManifestMaterial(_Strict):
+    """A material. With no images, it only brings metadata to one that exists."""
+
+    name: str
+    metadata: Metadata = {}
+    images: list[ManifestImage] = []
+
+
+class Manifest(_Strict):
+    """Format 1."""
+
+    format: Literal[1] = 1
+    descriptors: list[str] | None = None
+    sheet_sha256: str | None = None
+    """Of the CSV that was exported with it, so that an edit there is never silently ignored."""
+    materials: list[ManifestMaterial]
+
+
+def read_manifest(data: bytes) -> Manifest:
+    """Check and read a manifest file."""
+    try:
+        return Manifest.model_validate_json(data)
+    except ValidationError as error:
+        first = error.errors()[0]
+        place = ".".join(map(str, first["loc"])) or "the file"
+        raise InvalidRequestError(
+            f"{MANIFEST_FILE} is not a texturefind manifest ({place}: {first['msg']}). Correct or remove it."
+        ) from None

@@ -1,0 +1,140 @@
+"""Read a CSV manifest as spreadsheets really save it."""
+
+import csv
+import io
+import re
+from collections import Counter
+from dataclasses import dataclass
+from itertools import islice
+
+from app.catalogue.transfer.numbers import numeric_columns
+from app.errors import InvalidRequestError
+from app.schemas import Metadata
+from app.spreadsheets import plain_cell
+
+_SEPARATORS = ",;\t|"
+_HEADER_WITHIN_ROWS = 50
+# The first heading that a sheet has takes the role; any others are metadata.
+_ROLES = {
+    "file": ("file", "filename", "filepath", "path", "image", "imagefile", "picture", "photo"),
+    "material": ("material", "materialname", "name", "product", "productname"),
+    "region": ("imageregion",),
+}
+
+
+@dataclass(frozen=True)
+class SheetRow:
+    """One row. `file`, `material` and `region` are empty where it gives none."""
+
+    line: int
+    file: str
+    material: str
+    region: str
+    metadata: Metadata
+
+
+@dataclass(frozen=True)
+class _Header:
+    separator: str
+    row: int
+    headings: list[str]
+    roles: dict[str, int]
+
+    @property
+    def merit(self) -> tuple[bool, int, int, int]:
+        filled = sum(map(bool, self.headings))
+        return filled > 1, len(self.roles), -self.row, filled
+
+
+def read_sheet(data: bytes) -> list[SheetRow]:
+    """The rows under the header. Headings become metadata keys, in lower case."""
+    try:
+        text = data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise InvalidRequestError(
+            f'The manifest is not UTF-8 text (line {line}). Save it as "CSV UTF-8".'
+        ) from None
+    header = _find_header(text)
+    body = _read_body(text, header)
+    names = _metadata_columns(header, [cells for _, cells in body])
+    filled = {name: [cells[place] for _, cells in body if cells[place]] for place, name in names.items()}
+    numbers = numeric_columns(filled, header.separator)
+
+    def row(line: int, cells: list[str]) -> SheetRow:
+        file, material, region = (
+            cells[header.roles[role]] if role in header.roles else "" for role in _ROLES
+        )
+        texts = {name: cells[place] for place, name in names.items() if cells[place]}
+        metadata = {name: numbers[name][cell] if name in numbers else cell for name, cell in texts.items()}
+        return SheetRow(line, file, material, region, metadata)
+
+    return [row(line, cells) for line, cells in body]
+
+
+def _heading(cell: str) -> str:
+    return " ".join(plain_cell(cell.strip()).lower().split())
+
+
+def _find_header(text: str) -> _Header:
+    candidates = []
+    for separator in _SEPARATORS:
+        rows = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+        try:
+            for number, cells in enumerate(islice(rows, _HEADER_WITHIN_ROWS)):
+                headings = [_heading(cell) for cell in cells]
+                plain = [re.sub(r"[\W_]", "", heading) for heading in headings]
+                places = {
+                    role: [plain.index(name) for name in names if name in plain]
+                    for role, names in _ROLES.items()
+                }
+                if roles := {role: found[0] for role, found in places.items() if found}:
+                    candidates.append(_Header(separator, number, headings, roles))
+        except csv.Error:
+            continue
+    if not candidates:
+        raise InvalidRequestError(
+            "The manifest has no header row. Head two columns `file` and `material`; save it as CSV UTF-8."
+        )
+    return max(candidates, key=lambda header: header.merit)
+
+
+def _read_body(text: str, header: _Header) -> list[tuple[int, list[str]]]:
+    """Each row with its line number, as wide as the header."""
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=header.separator, skipinitialspace=True)
+    width, body, line = len(header.headings), [], 0
+    unpaired_quote = text.count('"') % 2
+    try:
+        for number, raw in enumerate(reader):
+            first, line = line + 1, reader.line_num
+            cells = [plain_cell(cell.strip()).replace("\r\n", "\n") for cell in raw]
+            if number <= header.row or not any(cells) or list(map(_heading, cells)) == header.headings:
+                continue
+            if any(cells[width:]):
+                raise InvalidRequestError(
+                    f"Line {first} of the manifest has more cells than the header. "
+                    f"Put quotes around text that holds {header.separator!r}."
+                )
+            if line > first and unpaired_quote:
+                raise InvalidRequestError(
+                    f"A quote on line {first} of the manifest is never closed. Close it."
+                )
+            body.append((first, (cells + [""] * width)[:width]))
+    except csv.Error as error:
+        raise InvalidRequestError(f"Line {line + 1} of the manifest cannot be read: {error}.") from error
+    return body
+
+
+def _metadata_columns(header: _Header, rows: list[list[str]]) -> dict[int, str]:
+    used = [place for place in range(len(header.headings)) if any(cells[place] for cells in rows)]
+    names = {
+        place: header.headings[place] or f"column {place + 1}"
+        for place in used
+        if place not in header.roles.values()
+    }
+    for name, times in Counter(names.values()).items():
+        if times > 1:
+            raise InvalidRequestError(
+                f"The manifest has {times} columns headed {name!r}. Rename all but one."
+            )
+    return names

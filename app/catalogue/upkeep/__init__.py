@@ -1,0 +1,1 @@
+"""Look after an installation: back it up, restore it, check it, move it."""

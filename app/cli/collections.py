@@ -1,0 +1,57 @@
+"""`texturefind collections`."""
+
+from typing import Annotated
+
+import typer
+
+from app.cli.options import AsJson, Collection, Descriptors, Key, Url, Yes
+from app.cli.output import print_items, print_json
+from app.client import Client
+
+commands = typer.Typer(name="collections", help="List, create, change and delete collections.")
+
+
+@commands.command("list")
+def list_all(as_json: AsJson = False, url: Url = None, key: Key = None) -> None:
+    """List the collections."""
+    with Client(url, key) as client:
+        print_items(
+            client.collections(), ["name", "materials", "images", "default_descriptor", "filling"], as_json
+        )
+
+
+@commands.command()
+def create(collection: Collection, descriptors: Descriptors = None, url: Url = None, key: Key = None) -> None:
+    """Make an empty collection."""
+    with Client(url, key) as client:
+        print_json(client.create_collection(collection, descriptors))
+
+
+@commands.command()
+def show(collection: Collection, url: Url = None, key: Key = None) -> None:
+    """Print one collection."""
+    with Client(url, key) as client:
+        print_json(client.collection(collection))
+
+
+@commands.command()
+def update(
+    collection: Collection,
+    name: Annotated[str | None, typer.Option(help="A new name.")] = None,
+    descriptors: Descriptors = None,
+    url: Url = None,
+    key: Key = None,
+) -> None:
+    """Rename a collection, or replace its whole list of descriptors."""
+    with Client(url, key) as client:
+        print_json(client.update_collection(collection, name=name, descriptors=descriptors))
+
+
+@commands.command()
+def delete(collection: Collection, yes: Yes = False, url: Url = None, key: Key = None) -> None:
+    """Remove a collection with all its pictures."""
+    with Client(url, key) as client:
+        if yes or typer.confirm(
+            f"Delete {collection!r} and its {client.collection(collection).images} images?", abort=True
+        ):
+            client.delete_collection(collection)

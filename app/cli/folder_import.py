@@ -1,0 +1,127 @@
+"""Upload a folder as a series of small ZIP imports, skipping what the collection already has."""
+
+import hashlib
+import tempfile
+import zipfile
+from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from app.catalogue.transfer.batches import batches
+from app.catalogue.transfer.listing import Listing
+from app.catalogue.transfer.manifest import MANIFEST_FILE, Manifest, ManifestImage, ManifestMaterial
+from app.catalogue.transfer.plan import Entry, make_plan
+from app.client import ApiError, Client
+from app.errors import InvalidRequestError, UnavailableError
+from app.imaging.folders import pictures_in
+from app.schemas import Failure, Job
+
+_FILES_A_BATCH = 96
+_BYTES_A_BATCH = 100_000_000
+_BATCHES_AHEAD = 2
+
+
+@dataclass
+class Outcome:
+    """What an import did."""
+
+    added: int = 0
+    failures: list[Failure] = field(default_factory=list)
+    warnings: list[Failure] = field(default_factory=list)
+
+    def include(self, job: Job) -> None:
+        """Add a finished job's results. One that did not finish its files is an error."""
+        self.added += job.added
+        self.failures += job.failures
+        self.warnings += job.warnings
+        if job.state != "done":
+            raise UnavailableError(f"{job.error or 'The import was cancelled.'} Run it again to go on.")
+
+
+class FolderImport:
+    """The server works on one batch while the next is sent."""
+
+    def __init__(self, client: Client, collection: str, folder: Path, sheet: Path | None = None) -> None:
+        self._client, self._collection = client, collection
+        self._paths = pictures_in(folder)
+        listing = Listing([path.relative_to(folder).as_posix() for path in self._paths])
+        self.plan = make_plan(
+            listing, lambda file: self._paths[file.place].read_bytes(), sheet.read_bytes() if sheet else None
+        )
+        if not self.plan.entries and not self.plan.failures:
+            raise InvalidRequestError(f"{folder} holds no pictures.")
+        self._outcome = Outcome(0, list(self.plan.failures), list(self.plan.warnings))
+
+    def run(self, advance: Callable[[int], object]) -> Outcome:
+        """Import, telling `advance` how many more files are dealt with. Ctrl-C cancels the jobs."""
+        sent: deque[tuple[Job | None, int]] = deque()
+        size = lambda entry: self._paths[entry.file.place].stat().st_size  # noqa: E731
+        try:
+            for batch in batches(
+                self.plan.entries, size, most_items=_FILES_A_BATCH, most_bytes=_BYTES_A_BATCH
+            ):
+                sent.append((self._send(batch), len(batch)))
+                while len(sent) > _BATCHES_AHEAD:
+                    self._finish(*sent[0], advance)
+                    sent.popleft()
+            while sent:
+                self._finish(*sent[0], advance)
+                sent.popleft()
+        except KeyboardInterrupt:
+            for job in (job for job, _ in sent if job):
+                with suppress(ApiError):
+                    self._client.cancel_job(job.id)
+            raise
+        return self._outcome
+
+    def _send(self, batch: list[Entry]) -> Job | None:
+        digests = {entry: digest for entry in batch if (digest := self._digest(entry))}
+        stored = self._client.images(self._collection, sha256=list(digests.values())) if digests else []
+        known = {(image.sha256, image.material, image.region) for image in stored}
+        materials: dict[str, ManifestMaterial] = {}
+        new = {}
+        for entry, digest in digests.items():
+            metadata = self.plan.metadata.get(entry.material, {})
+            material = materials.setdefault(
+                entry.material, ManifestMaterial(name=entry.material, metadata=metadata)
+            )
+            if (digest, entry.material, entry.region) not in known:
+                new[entry.file.path] = self._paths[entry.file.place]
+                material.images.append(
+                    ManifestImage(file=entry.file.path, region=entry.region, filename=entry.filename)
+                )
+        if not (
+            wanted := [material for material in materials.values() if material.images or material.metadata]
+        ):
+            return None
+        with tempfile.TemporaryDirectory() as folder:
+            with zipfile.ZipFile(path := Path(folder) / "batch.zip", "w", strict_timestamps=False) as archive:
+                archive.writestr(MANIFEST_FILE, Manifest(materials=wanted).model_dump_json())
+                for name, source in new.items():
+                    archive.write(source, name)
+            return self._client.start_import(self._collection, path)
+
+    def _digest(self, entry: Entry) -> str | None:
+        try:
+            with self._paths[entry.file.place].open("rb") as file:
+                return hashlib.file_digest(file, "sha256").hexdigest()
+        except OSError as error:
+            self._outcome.failures.append(
+                Failure(file=entry.file.path, code="unreadable", detail=f"{error.strerror}.")
+            )
+            return None
+
+    def _finish(self, job: Job | None, files: int, advance: Callable[[int], object]) -> None:
+        shown = 0
+
+        def show(now: Job) -> None:
+            nonlocal shown
+            done = files * now.processed // now.total
+            advance(done - shown)
+            shown = done
+
+        if job:
+            self._outcome.include(self._client.wait(job, show))
+        advance(files - shown)

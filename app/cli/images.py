@@ -1,0 +1,75 @@
+"""`texturefind images`."""
+
+from typing import Annotated
+
+import typer
+
+from app.cli.options import AsJson, Collection, Key, Out, Photo, Region, Url
+from app.cli.output import print_items, print_json
+from app.client import Client
+
+commands = typer.Typer(name="images", help="Add, list, fetch and delete single images.")
+
+
+@commands.command()
+def add(
+    collection: Collection,
+    material: str,
+    photo: Photo,
+    metadata: Annotated[str | None, typer.Option(metavar="JSON", help="Merged into the material's.")] = None,
+    region: Region = None,
+    url: Url = None,
+    key: Key = None,
+) -> None:
+    """Add a picture of a material."""
+    with Client(url, key) as client:
+        print_json(client.upload(collection, photo, material, metadata=metadata, region=region))
+
+
+@commands.command("list")
+def list_all(
+    collection: Collection,
+    material: Annotated[str | None, typer.Option(help="Only this material's.")] = None,
+    as_json: AsJson = False,
+    url: Url = None,
+    key: Key = None,
+) -> None:
+    """List a collection's images."""
+    with Client(url, key) as client:
+        print_items(
+            client.images(collection, material=material), ["id", "material", "filename", "region"], as_json
+        )
+
+
+@commands.command()
+def show(
+    collection: Collection,
+    image_id: str,
+    vectors: Annotated[bool, typer.Option("--vectors", help="Print its descriptors instead.")] = False,
+    url: Url = None,
+    key: Key = None,
+) -> None:
+    """Print one image's record."""
+    with Client(url, key) as client:
+        print_json(client.vectors(collection, image_id) if vectors else client.image(collection, image_id))
+
+
+@commands.command()
+def save(
+    collection: Collection,
+    image_id: str,
+    out: Out,
+    thumbnail: Annotated[bool, typer.Option("--thumbnail", help="Save its thumbnail instead.")] = False,
+    url: Url = None,
+    key: Key = None,
+) -> None:
+    """Save an image's original."""
+    with Client(url, key) as client:
+        out.write_bytes((client.thumbnail if thumbnail else client.original)(collection, image_id))
+
+
+@commands.command()
+def delete(collection: Collection, image_id: str, url: Url = None, key: Key = None) -> None:
+    """Remove an image. A material goes with its last image."""
+    with Client(url, key) as client:
+        client.delete_image(collection, image_id)

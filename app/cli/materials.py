@@ -1,0 +1,69 @@
+"""`texturefind materials`."""
+
+from typing import Annotated
+
+import typer
+
+from app.catalogue.metadata import parse_object
+from app.cli.options import AsJson, Collection, Key, Url, Yes
+from app.cli.output import print_items, print_json
+from app.client import Client
+
+commands = typer.Typer(name="materials", help="List, change and delete materials.")
+
+
+@commands.command("list")
+def list_all(
+    collection: Collection,
+    contains: Annotated[str | None, typer.Option(help="Only names that hold this text.")] = None,
+    as_json: AsJson = False,
+    url: Url = None,
+    key: Key = None,
+) -> None:
+    """List a collection's materials."""
+    with Client(url, key) as client:
+        print_items(client.materials(collection, contains=contains), ["name", "images", "metadata"], as_json)
+
+
+@commands.command()
+def fields(collection: Collection, as_json: AsJson = False, url: Url = None, key: Key = None) -> None:
+    """List the metadata fields that a search can filter on."""
+    with Client(url, key) as client:
+        print_items(client.fields(collection), ["name", "least", "most", "values"], as_json)
+
+
+@commands.command()
+def show(collection: Collection, material: str, url: Url = None, key: Key = None) -> None:
+    """Print one material."""
+    with Client(url, key) as client:
+        print_json(client.material(collection, material))
+
+
+@commands.command()
+def update(
+    collection: Collection,
+    material: str,
+    name: Annotated[str | None, typer.Option(help="A new name.")] = None,
+    metadata: Annotated[
+        str, typer.Option(metavar="JSON", help="Merged key by key; null removes a key.")
+    ] = "{}",
+    url: Url = None,
+    key: Key = None,
+) -> None:
+    """Rename a material, or change its metadata."""
+    with Client(url, key) as client:
+        print_json(
+            client.update_material(
+                collection, material, name=name, metadata=parse_object(metadata, "metadata")
+            )
+        )
+
+
+@commands.command()
+def delete(collection: Collection, material: str, yes: Yes = False, url: Url = None, key: Key = None) -> None:
+    """Remove a material with all its images."""
+    with Client(url, key) as client:
+        if yes or typer.confirm(
+            f"Delete {material!r} and its {client.material(collection, material).images} images?", abort=True
+        ):
+            client.delete_material(collection, material)

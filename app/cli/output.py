@@ -1,0 +1,88 @@
+"""Print replies. Users' text is never read as markup or as terminal codes."""
+
+import json
+from collections.abc import Iterable, Sequence
+
+from pydantic import BaseModel
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+from rich.table import Column, Table
+from rich.text import Text
+
+from app.schemas import Ranking
+
+
+def _plain(value: object) -> Text:
+    if isinstance(value, dict):
+        value = ", ".join(f"{key}: {inner}" for key, inner in value.items())
+    elif isinstance(value, list | tuple):
+        value = ", ".join(map(str, value))
+    text = "" if value is None else str(value)
+    return Text("".join(character if character.isprintable() else " " for character in text))
+
+
+def say(text: str) -> None:
+    """Print one line."""
+    Console(soft_wrap=True).print(_plain(text))
+
+
+def print_json(reply: BaseModel | Iterable[BaseModel]) -> None:
+    """Print a reply, or a list of items."""
+    value = (
+        reply.model_dump(mode="json")
+        if isinstance(reply, BaseModel)
+        else [item.model_dump(mode="json") for item in reply]
+    )
+    print(json.dumps(value, indent=2))
+
+
+def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Print rows under headings. Into a pipe, no line is folded."""
+    table = Table(*(Column(heading, overflow="fold") for heading in headings), box=None, pad_edge=False)
+    for row in rows:
+        table.add_row(*map(_plain, row))
+    Console(width=None if Console().is_terminal else 10_000).print(table)
+
+
+def print_items(items: Iterable[BaseModel], fields: Sequence[str], as_json: bool) -> None:
+    """Print these fields of each item, or all of them as JSON."""
+    if as_json:
+        print_json(items)
+    else:
+        print_table(
+            [field.replace("_", " ") for field in fields],
+            ([getattr(item, field) for field in fields] for item in items),
+        )
+
+
+def print_ranking(ranking: Ranking, as_json: bool) -> None:
+    """Print a search's results, and whether the first is a find."""
+    if as_json:
+        print_json(ranking)
+        return
+    if not ranking.results:
+        say("No materials to rank. The collection is empty, or the filter allows none.")
+        return
+    rows = [
+        (
+            place,
+            found.material,
+            f"{found.distance:.4g}",
+            "" if found.confidence is None else f"{found.confidence:.0%}",
+            found.metadata,
+        )
+        for place, found in enumerate(ranking.results, 1)
+    ]
+    print_table(["#", "material", "distance", "confidence", "metadata"], rows)
+    verdicts = {
+        True: f"Probably {ranking.results[0].material}. ",
+        False: "Nothing like this here. ",
+        None: "",
+    }
+    say(f"{verdicts[ranking.match]}Ranked by {ranking.descriptor} with {ranking.metric}.")
+
+
+def progress_bar() -> Progress:
+    """A bar on standard error that counts files."""
+    columns = TextColumn("{task.description}"), BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
+    return Progress(*columns, console=Console(stderr=True))

@@ -1,0 +1,105 @@
+"""Rank materials."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from app.cli.options import (
+    AsJson,
+    Collection,
+    Colour,
+    Count,
+    Descriptor,
+    Exact,
+    Filter,
+    Key,
+    Metric,
+    Region,
+    Url,
+)
+from app.cli.output import print_json, print_ranking, print_table
+from app.client import Client
+
+
+def search(
+    collection: Collection,
+    photos: Annotated[list[Path], typer.Argument(exists=True, dir_okay=False, help="Shots of one material.")],
+    k: Count = 10,
+    descriptor: Descriptor = None,
+    metric: Metric = None,
+    region: Region = None,
+    wanted: Filter = None,
+    colour: Colour = None,
+    exact: Exact = False,
+    as_json: AsJson = False,
+    url: Url = None,
+    key: Key = None,
+) -> None:
+    """Which material is in this photo?"""
+    with Client(url, key) as client:
+        ranking = client.search(
+            collection,
+            *photos,
+            k=k,
+            descriptor=descriptor,
+            metric=metric,
+            region=region,
+            filter=wanted,
+            colour=colour,
+            exact=exact,
+        )
+    print_ranking(ranking, as_json)
+
+
+def similar(
+    collection: Collection,
+    image_id: str,
+    k: Count = 10,
+    descriptor: Descriptor = None,
+    metric: Metric = None,
+    wanted: Filter = None,
+    colour: Colour = None,
+    exact: Exact = False,
+    as_json: AsJson = False,
+    url: Url = None,
+    key: Key = None,
+) -> None:
+    """Rank the other materials by a stored image."""
+    with Client(url, key) as client:
+        ranking = client.similar(
+            collection,
+            image_id,
+            k=k,
+            descriptor=descriptor,
+            metric=metric,
+            filter=wanted,
+            colour=colour,
+            exact=exact,
+        )
+    print_ranking(ranking, as_json)
+
+
+def duplicates(
+    collection: Collection,
+    confidence: Annotated[
+        float | None, typer.Option(show_default="0.9", help="The least a pair must have.")
+    ] = None,
+    descriptor: Descriptor = None,
+    as_json: AsJson = False,
+    url: Url = None,
+    key: Key = None,
+) -> None:
+    """List the materials that are probably the same."""
+    with Client(url, key) as client:
+        pairs = sorted(
+            client.duplicates(collection, descriptor=descriptor, confidence=confidence),
+            key=lambda pair: pair.distance,
+        )
+    if as_json:
+        print_json(pairs)
+    else:
+        print_table(
+            ["material", "same as", "confidence"],
+            [(*pair.materials, f"{pair.confidence:.0%}") for pair in pairs],
+        )

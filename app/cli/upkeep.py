@@ -1,0 +1,57 @@
+"""Back up, restore, check and move an installation."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from app.cli.options import DataDir, settings_from
+from app.cli.output import say
+
+
+def backup(
+    target: Annotated[Path, typer.Argument(file_okay=False, help="A new folder.")], data_dir: DataDir = None
+) -> None:
+    """Copy the catalogue as it is now. The service may keep running."""
+    from app.catalogue.upkeep.backups import back_up
+
+    back_up(settings_from(data_dir=data_dir), target)
+    say(f"Backed up to {target}.")
+
+
+def restore(
+    source: Annotated[Path, typer.Argument(exists=True, file_okay=False, help="A backup.")],
+    data_dir: DataDir = None,
+) -> None:
+    """Check a backup, and copy it into a new or empty data folder."""
+    from app.catalogue.upkeep import backups
+
+    settings = settings_from(data_dir=data_dir)
+    backups.restore(source, settings)
+    say(f"Restored to {settings.data_dir}.")
+
+
+def check(data_dir: DataDir = None) -> None:
+    """Check every row, vector and file. The service may keep running."""
+    from app.catalogue.upkeep import checks
+
+    faults = checks.check(settings_from(data_dir=data_dir))
+    for line in faults or ["No faults found."]:
+        say(line)
+    raise typer.Exit(bool(faults))
+
+
+def move(
+    data_dir: DataDir = None,
+    database_url: Annotated[
+        str | None, typer.Option(envvar="TEXTUREFIND_DATABASE_URL", help="An empty PostgreSQL database.")
+    ] = None,
+    files_url: Annotated[
+        str | None, typer.Option(envvar="TEXTUREFIND_FILES_URL", help="Such as s3://bucket/prefix.")
+    ] = None,
+) -> None:
+    """Copy a stopped SQLite installation to PostgreSQL and S3, vectors and keys included."""
+    from app.catalogue.upkeep import moving
+
+    moving.move(settings_from(data_dir=data_dir, database_url=database_url, files_url=files_url))
+    say("Moved. Start the service with the same database and files URLs.")

@@ -1,0 +1,130 @@
+"""The index of a single server: exact scans while a collection is small, then FAISS and re-ranking."""
+
+import threading
+from concurrent.futures import CancelledError
+from pathlib import Path
+
+import numpy as np
+
+from app.errors import UnavailableError
+from app.features import lookup
+from app.index import ranking
+from app.index.cache_files import CacheFiles, clear_unfinished, delete_folder
+from app.index.dissimilarity import Measure
+from app.index.interface import Hit, Query, Rows, Space, VectorSource
+from app.index.mirror import Mirror, View
+from app.index.ranking import Scored
+from app.index.statistics import statistics
+from app.index.table import Table
+from app.index.upkeep import Upkeep
+
+_SCAN_ROWS = 65_536
+_DEEPEST_SHARE = 1 / 8
+"""Re-ranking more of the rows than this would cost about as much as scanning them all."""
+
+
+class LocalIndex:
+    """Mirrors the spaces that are searched. With no `folder` it keeps no files."""
+
+    def __init__(self, source: VectorSource, folder: Path | None) -> None:
+        self._source = source
+        self._folder = folder
+        self._lock = threading.Lock()
+        self._mirrors: dict[str, Mirror] = {}
+        self._upkeep = Upkeep()
+        self._closed = False
+        if folder:
+            clear_unfinished(folder)
+
+    def nearest(self, space: Space, query: Query) -> list[Hit]:
+        """The k nearest materials and any that tie with the last, at exact distances."""
+        mirror = self._mirror(space)
+        try:
+            if mirror.view(space.sequence) and not query.exact:
+                mirror.want(query.measure)
+            view = mirror.view(space.sequence)
+        except CancelledError:
+            return self.nearest(space, query)  # The mirror was forgotten while it was being filled.
+        if view is None:
+            self.keep_only(set())
+            return []
+        if mirror.due():
+            self._upkeep.ask(space.id, lambda: self._keep_up(mirror))
+        return ranking.as_hits(_search(view, query))
+
+    def settle(self) -> None:
+        """Wait for the work that searches have set off."""
+        self._upkeep.wait()
+
+    def keep_only(self, space_ids: set[str]) -> None:
+        """Drop the memory and the files of other spaces, unless the database has them by now."""
+        with self._lock:
+            held = set(self._mirrors)
+        if self._folder:
+            held |= {path.name for path in self._folder.glob("*")}
+        if doubtful := held - space_ids:
+            for space_id in doubtful - self._source.space_ids():
+                self.forget(space_id)
+                if self._folder:
+                    delete_folder(self._folder / space_id)
+
+    def forget(self, space_id: str) -> None:
+        """Let go of a space's memory."""
+        with self._lock:
+            if mirror := self._mirrors.pop(space_id, None):
+                mirror.stopped = True
+
+    def close(self) -> None:
+        """Stop background work."""
+        with self._lock:
+            self._closed = True
+        for space_id in list(self._mirrors):
+            self.forget(space_id)
+        self._upkeep.close()
+
+    def _mirror(self, space: Space) -> Mirror:
+        with self._lock:
+            if self._closed:
+                raise UnavailableError("The server is shutting down. Try again shortly.")
+            if space.id not in self._mirrors:
+                files = CacheFiles(self._folder / space.id, space.descriptor.size) if self._folder else None
+                self._mirrors[space.id] = Mirror(space, self._source, files)
+            return self._mirrors[space.id]
+
+    def _keep_up(self, mirror: Mirror) -> None:
+        try:
+            while job := mirror.due():
+                job()
+        finally:
+            if mirror.stopped:
+                self.keep_only(set())  # It may have written a file since its folder was deleted.
+
+
+def _search(view: View, query: Query) -> Scored:
+    table, index = view.table, view.indexes.get(query.measure.metric)
+    allowed = table.allowed(query.materials)
+    count = table.count if query.materials is None else int(np.count_nonzero(allowed))
+    if index and not query.exact and count >= ranking.EXACT_ROWS:
+        bits = table.alive_bits if query.materials is None else np.packbits(allowed, bitorder="little")
+        target = index.sketch.target(query.measure, query.vectors)
+        found = ranking.rerank(
+            query,
+            lambda depth: table.score(query, index.nearest(target, depth, bits, count / len(table))),
+            unindexed=table.score(query, np.flatnonzero(allowed[index.rows :]) + index.rows),
+            most=int(count * _DEEPEST_SHARE),
+        )
+        if found:
+            return found
+    starts = range(0, len(table), _SCAN_ROWS)
+    parts = (
+        table.score(query, np.flatnonzero(allowed[start : start + _SCAN_ROWS]) + start) for start in starts
+    )
+    return ranking.leaders(parts, query.k)
+
+
+def warm_up() -> None:
+    """Compile the kernels, so that no search has to."""
+    descriptor, keys = lookup("lbp_riu2_grey"), np.arange(2)
+    table = Table.of(0, Rows(keys, keys, np.zeros((2, descriptor.size), np.float32)))
+    measure = Measure.choose(descriptor, statistics(descriptor.name))
+    _search(View(table, {}), Query(table.base, measure, 1, keys))
