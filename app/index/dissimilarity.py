@@ -2,82 +2,63 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Self
+from functools import cached_property
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from app.arrays import Doubles, Floats, kernel
+from app.arrays import Doubles, Floats, Integers
 from app.errors import InvalidRequestError
 from app.features import Descriptor
-from app.index import cosine
+from app.index import cosine, kernels
 from app.index.statistics import Statistics
 
 KL_SMOOTHING = np.float32(1e-5)
 
-
-@kernel
-def _absolute(query: Floats, points: Floats) -> Doubles:
-    sums = np.empty(len(points))
-    for row in range(len(points)):
-        total = np.float32(0)
-        for column in range(len(query)):
-            total += abs(query[column] - points[row, column])
-        sums[row] = total
-    return sums
+_Scaling = tuple[Floats, Floats]
+"""What is taken from each value, and what the rest is multiplied by."""
 
 
-@kernel
-def _squared(query: Floats, points: Floats) -> Doubles:
-    sums = np.empty(len(points))
-    for row in range(len(points)):
-        total = np.float32(0)
-        for column in range(len(query)):
-            difference = query[column] - points[row, column]
-            total += difference * difference
-        sums[row] = total
-    return sums
+def _unscaled(measure: "Measure") -> _Scaling:
+    return np.zeros(measure.descriptor.size, np.float32), np.ones(measure.descriptor.size, np.float32)
 
 
-def _fractional(query: Floats, points: Floats) -> Doubles:
-    return np.asarray((np.abs(points - query) ** np.float32(0.2)).sum(1, dtype=np.float64) ** 5)
+def _standardised(measure: "Measure") -> _Scaling:
+    return measure.statistics.mean, np.reciprocal(measure.statistics.deviation)
 
 
-def _fuzzy_contrast(query: Floats, points: Floats) -> Doubles:
-    truths = query.sum(dtype=np.float64) + points.sum(1, dtype=np.float64)
-    return np.asarray(len(query) - truths / 2 + 3.5 * _absolute(query, points))
+def _smoothed(measure: "Measure") -> _Scaling:
+    zeros, ones = _unscaled(measure)
+    return zeros - KL_SMOOTHING, ones
 
 
-def _kullback_leibler(query: Floats, points: Floats) -> Doubles:
-    return np.asarray(((query - points) * np.exp(query)).sum(1, dtype=np.float64).clip(0))
+def _blended(measure: "Measure") -> _Scaling:
+    zeros, ones = _unscaled(measure)
+    return zeros, cosine.embed(ones, measure.descriptor, measure.statistics, measure.colour or 0)
 
 
-def _standardised(vectors: Floats, measure: "Measure") -> Floats:
-    return (vectors - measure.statistics.mean) / measure.statistics.deviation
-
-
-def _truths(vectors: Floats, measure: "Measure") -> Floats:
-    return (1 + np.tanh(_standardised(vectors, measure) / 2)) / 2  # the logistic function, with no overflow
-
-
-def _cosine_points(vectors: Floats, measure: "Measure") -> Floats:
-    return cosine.embed(vectors, measure.descriptor, measure.statistics, measure.colour or 0)
-
-
-@dataclass(frozen=True)
-class _Metric:
-    embed: Callable[[Floats, "Measure"], Floats]
-    compare: Callable[[Floats, Floats], Doubles]
+class _Metric(NamedTuple):
+    scaling: Callable[["Measure"], _Scaling]
+    link: int
+    comparison: int
 
 
 _METRICS = {
-    "l1": _Metric(lambda vectors, _: vectors, _absolute),
-    "l0.2": _Metric(lambda vectors, _: vectors, _fractional),
-    "fc3": _Metric(_truths, _fuzzy_contrast),
-    "l1_scaled": _Metric(_standardised, _absolute),
-    "l2_scaled": _Metric(_standardised, lambda query, points: np.sqrt(_squared(query, points))),
-    "kl": _Metric(lambda vectors, _: np.log(vectors + KL_SMOOTHING), _kullback_leibler),
-    "cosine": _Metric(_cosine_points, lambda query, points: _squared(query, points) / 2),
+    "l1": _Metric(_unscaled, kernels.UNCHANGED, kernels.ABSOLUTE),
+    "l0.2": _Metric(_unscaled, kernels.UNCHANGED, kernels.FRACTIONAL),
+    "fc3": _Metric(_standardised, kernels.LOGISTIC, kernels.FUZZY_CONTRAST),
+    "l1_scaled": _Metric(_standardised, kernels.IDENTITY, kernels.ABSOLUTE),
+    "l2_scaled": _Metric(_standardised, kernels.IDENTITY, kernels.EUCLIDEAN),
+    "kl": _Metric(_smoothed, kernels.LOGARITHM, kernels.KULLBACK_LEIBLER),
+    "cosine": _Metric(_blended, kernels.IDENTITY, kernels.HALF_SQUARED),
 }
+
+
+def read_only(array: Floats) -> Floats:
+    """One layout, as in a mapped file, so that each kernel is compiled once."""
+    view = np.ascontiguousarray(array, np.float32).view()
+    view.flags.writeable = False
+    return view
 
 
 @dataclass(frozen=True)
@@ -112,15 +93,32 @@ class Measure:
             )
         return cls(descriptor, metric, statistics, None)
 
+    @cached_property
+    def _scaling(self) -> _Scaling:
+        shift, scale = _METRICS[self.metric].scaling(self)
+        return read_only(shift), read_only(scale)
+
     def embed(self, vectors: Floats) -> Floats:
         """The points that `compare` takes, one for each of N×size vectors."""
-        points = _METRICS[self.metric].embed(vectors, self)
-        return np.require(points, np.float32, "CW")
+        points = np.empty(vectors.shape, np.float32)
+        rows = np.arange(len(vectors))
+        kernels.embed(self._checked(vectors), rows, *self._scaling, _METRICS[self.metric].link, points)
+        return points
 
     def compare(self, queries: Floats, points: Floats) -> Doubles:
         """Q×N dissimilarities between embedded queries and embedded stored vectors."""
-        return np.array([_METRICS[self.metric].compare(query, points) for query in queries])
+        shift, scale = map(read_only, _unscaled(self))
+        arrays = self._checked(queries), self._checked(points), np.arange(len(points)), shift, scale
+        return kernels.distances(*arrays, kernels.UNCHANGED, _METRICS[self.metric].comparison)
 
-    def distances(self, queries: Floats, vectors: Floats) -> Doubles:
-        """Q×N dissimilarities, from each query to each stored vector."""
-        return self.compare(self.embed(queries), self.embed(vectors))
+    def distances(self, queries: Floats, vectors: Floats, rows: Integers | None = None) -> Doubles:
+        """Q×N dissimilarities, from each query to each stored vector, or to those in `rows`."""
+        _, link, comparison = _METRICS[self.metric]
+        rows = np.arange(len(vectors)) if rows is None else rows
+        points = read_only(self.embed(queries))
+        return kernels.distances(points, self._checked(vectors), rows, *self._scaling, link, comparison)
+
+    def _checked(self, vectors: Floats) -> Floats:
+        if vectors.shape[1:] != (self.descriptor.size,):  # The kernels check no bounds.
+            raise ValueError(f"{self.descriptor.name} takes N×{self.descriptor.size}, not {vectors.shape}.")
+        return read_only(vectors)

@@ -57,7 +57,8 @@ def search(connection: Connection, space: Space, query: Query, cache: Cache, ske
     statement = text(f"""
         SELECT {_COLUMNS}
         FROM (
-            SELECT image_key, {distance} AS rough FROM {cache.name} WHERE {condition} ORDER BY rough LIMIT :depth
+            SELECT image_key, {distance} AS rough FROM {cache.name}
+            WHERE {condition} ORDER BY rough LIMIT :depth
         ) AS near, LATERAL (
             SELECT * FROM vectors WHERE image_key = near.image_key AND space_key = :space LIMIT 1
         ) AS vectors

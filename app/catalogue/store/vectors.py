@@ -3,14 +3,13 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
-from typing import Any
 
 import numpy as np
-from sqlalchemy import Connection, Row, bindparam, delete, insert, select, update
+from sqlalchemy import Connection, bindparam, delete, insert, select, update
 
 from app.arrays import Floats
 from app.catalogue.store.database import Database
-from app.catalogue.store.tables import removals, spaces, vectors
+from app.catalogue.store.tables import Record, removals, spaces, vectors
 from app.features import lookup
 from app.index.checksum import MODULUS, checksum
 from app.index.interface import Changes, Rows, Space
@@ -52,7 +51,7 @@ def to_matrix(blobs: Sequence[bytes]) -> Floats:
     return np.frombuffer(bytearray().join(blobs), "<f4").reshape(len(blobs), -1)
 
 
-def to_rows(found: Sequence[Row[*tuple[Any, ...]]]) -> Rows:
+def to_rows(found: Sequence[Record]) -> Rows:
     """From one or more records of image key, material key, data and sequence."""
     images, materials, blobs, _ = zip(*found, strict=True)
     return Rows(np.array(images, np.int64), np.array(materials, np.int64), to_matrix(blobs))

@@ -1,0 +1,143 @@
+"""One space's folder of cached files. Nothing in it is trusted, and failing to write it is no error."""
+
+import logging
+import mmap
+import os
+import shutil
+import struct
+import tempfile
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+from weakref import WeakSet
+
+import numpy as np
+import safetensors.numpy
+
+from app.index import sketch
+from app.index.candidates import Candidates
+from app.index.interface import Rows
+from app.index.table import Table
+
+log = logging.getLogger(__name__)
+
+_VECTORS = "vectors.f32"
+_FOOTER = struct.Struct("<qq")
+"""The file holds vectors, then images, then materials, then their count and the table's sequence."""
+_UNFINISHED = ".part"
+_SPARE_BYTES = 100_000_000
+"""A cache leaves the last of the disk to the database."""
+
+
+class CacheFiles:
+    """The vectors as one mapped file, and a FAISS file for each metric that is searched."""
+
+    def __init__(self, folder: Path, size: int) -> None:
+        self._folder = folder
+        self._size = size
+        self._maps: WeakSet[mmap.mmap] = WeakSet()
+
+    def read_table(self) -> Table | None:
+        """The table as it was filed. Only its checksum can tell whether it is sound."""
+        try:
+            with (self._folder / _VECTORS).open("rb") as file:
+                return self._mapped(file)
+        except FileNotFoundError:
+            return None
+        except (OSError, ValueError, struct.error) as error:
+            log.warning(
+                "The cached vectors in %s cannot be read, and will be made again: %s", self._folder, error
+            )
+            return None
+
+    def write_table(self, sequence: int, count: int, batches: Iterable[Rows]) -> Table | None:
+        """File batches of about `count` rows and map them. None if they could not be written."""
+        images, materials = [np.empty(0, np.int64)], []
+        try:
+            with self._replacing(_VECTORS, count * 4 * self._size) as file:
+                for rows in batches:
+                    file.write(rows.vectors.data)
+                    images.append(rows.images)
+                    materials.append(rows.materials)
+                file.write(np.concatenate(images + materials).data)
+                file.write(_FOOTER.pack(sum(map(len, images)), sequence))
+                file.flush()
+                return self._mapped(file)
+        except OSError as error:
+            log.warning("Vectors cannot be cached in %s, so they stay in memory: %s", self._folder, error)
+            return None
+
+    def read_candidates(self, metric: str, table: Table) -> Candidates | None:
+        """The index that was filed for this table's base, if it is whole."""
+        try:
+            data = (self._folder / f"{metric}.faiss").read_bytes()
+        except OSError:
+            return None
+        if data[:4] != _seal(data[4:], metric, table):  # FAISS may abort on what it cannot parse.
+            log.warning(
+                "The %s index in %s is stale or damaged, and will be made again.", metric, self._folder
+            )
+            return None
+        try:
+            return Candidates.from_parts(metric, safetensors.numpy.load(data[4:]))
+        except RuntimeError as error:
+            log.warning("This FAISS cannot read the %s index in %s: %s", metric, self._folder, error)
+            return None
+
+    def write_candidates(self, candidates: Candidates, table: Table) -> None:
+        """File the index of this table's base."""
+        metric, data = candidates.sketch.metric, safetensors.numpy.save(candidates.to_parts())
+        try:
+            with self._replacing(f"{metric}.faiss", len(data)) as file:
+                file.writelines([_seal(data, metric, table), data])
+        except OSError as error:
+            log.warning("The %s index cannot be cached in %s: %s", metric, self._folder, error)
+
+    def delete(self) -> None:
+        """Remove the files."""
+        delete_folder(self._folder)
+
+    def _mapped(self, file: IO[bytes]) -> Table:
+        data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        for older in list(self._maps) if hasattr(mmap, "MADV_DONTNEED") else ():
+            older.madvise(mmap.MADV_DONTNEED)  # Or both would be resident until the older one is let go.
+        self._maps.add(data)
+        count, sequence = _FOOTER.unpack(data[-_FOOTER.size :])
+        if len(data) != count * (4 * self._size + 16) + _FOOTER.size:
+            raise ValueError("the file has the wrong length")
+        vectors = np.frombuffer(data, np.float32, count * self._size).reshape(count, self._size)
+        images, materials = np.frombuffer(data, np.int64, 2 * count, vectors.nbytes).reshape(2, count)
+        return Table.of(sequence, Rows(images, materials, vectors))
+
+    @contextmanager
+    def _replacing(self, name: str, length: int) -> Iterator[IO[bytes]]:
+        """A file that takes this name when it is whole. Checksums, not fsync, guard against a power cut."""
+        self._folder.mkdir(parents=True, exist_ok=True)
+        if shutil.disk_usage(self._folder).free < length + _SPARE_BYTES:
+            raise OSError("the disk is nearly full")
+        descriptor, path = tempfile.mkstemp(_UNFINISHED, dir=self._folder)
+        try:
+            with os.fdopen(descriptor, "w+b") as file:
+                yield file
+            Path(path).replace(self._folder / name)
+        finally:
+            Path(path).unlink(missing_ok=True)
+
+
+def delete_folder(folder: Path) -> None:
+    """Remove a space's files, if it has any. What is mapped stays readable."""
+    shutil.rmtree(folder, ignore_errors=True)
+
+
+def clear_unfinished(folder: Path) -> None:
+    """Delete what a killed server was writing in any space's folder."""
+    for path in folder.glob(f"*/*{_UNFINISHED}"):
+        path.unlink()
+
+
+def _seal(data: bytes, metric: str, table: Table) -> bytes:
+    """A CRC of an index and of what it was made from: which rows, in which order, by which method."""
+    source = f"{sketch.VERSION} {metric} {table.base_checksum}".encode()
+    return zlib.crc32(data, zlib.crc32(table.images[: len(table.base)].data, zlib.crc32(source))).to_bytes(4)

@@ -1,0 +1,102 @@
+"""FAISS's part: an inverted file of 4-bit codes of a table's sketched vectors, read by SIMD look-ups."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Self, cast
+
+import faiss
+import numpy as np
+from numpy.typing import NDArray
+
+from app.arrays import Floats, Integers
+from app.index.dissimilarity import Measure
+from app.index.sketch import SAMPLE, Sketch
+from app.index.table import Table
+
+_PROBES = 192
+"""Of 2√N cells, so a search reads about 100√N codes."""
+_DEPTH_FOR_PROBES = 1024
+"""A search for more candidates than this also reads more cells."""
+_POINTS_A_CELL = 32
+_ROUNDS = 6
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """An index of a table's first `rows` rows, by row number. It never changes, so it needs no lock.
+
+    The slow methods call `check` every fraction of a second, which may raise to stop them.
+    """
+
+    sketch: Sketch
+    index: faiss.IndexIVF
+
+    @classmethod
+    def build(cls, table: Table, measure: Measure, check: Callable[[], None]) -> Self:
+        """Index the table's base."""
+        faiss.omp_set_num_threads(1)
+        count = len(table.base)
+        cells = max(1, min(round(2 * math.sqrt(count)), count // _POINTS_A_CELL))
+        shuffled = np.random.default_rng(0).permutation(count)
+        sketch = Sketch.fit(measure, table.base[np.sort(shuffled[:SAMPLE])])
+        sample = np.concatenate([*_points(sketch, table, np.sort(shuffled[: cells * _POINTS_A_CELL]), check)])
+        means = faiss.Kmeans(sketch.size, cells, niter=1, min_points_per_centroid=1)
+        for _ in range(_ROUNDS):
+            check()
+            means.train(sample, init_centroids=means.centroids)
+        codes = sketch.size if sketch.size <= 128 else sketch.size // 2
+        index = faiss.IndexIVFPQFastScan(means.index, sketch.size, cells, codes, 4)
+        index.pq.cp.min_points_per_centroid = 1
+        index.train(sample)
+        return cls(sketch, index)._filled(table, count, check)
+
+    @classmethod
+    def from_parts(cls, metric: str, parts: dict[str, NDArray[np.uint8]]) -> Self:
+        """The inverse of `to_parts`."""
+        return cls(Sketch.from_bytes(metric, parts["sketch"].tobytes()), _deserialised(parts["index"]))
+
+    def to_parts(self) -> dict[str, NDArray[np.uint8]]:
+        """The bytes of the sketch and of the index."""
+        sketch = np.frombuffer(self.sketch.to_bytes(), np.uint8)
+        return {"sketch": sketch, "index": faiss.serialize_index(self.index)}
+
+    @property
+    def rows(self) -> int:
+        """How many rows it holds."""
+        return int(self.index.ntotal)
+
+    def extended(self, table: Table, check: Callable[[], None]) -> "Candidates":
+        """A copy that holds all of the table's rows. FAISS cannot add to an index that is being searched."""
+        faiss.omp_set_num_threads(1)
+        copy = _deserialised(faiss.serialize_index(self.index))
+        return Candidates(self.sketch, copy)._filled(table, len(table), check)
+
+    def _filled(self, table: Table, rows: int, check: Callable[[], None]) -> Self:
+        for points in _points(self.sketch, table, np.arange(self.rows, rows), check):
+            self.index.add(points)
+        return self
+
+    def nearest(
+        self, target: Floats, depth: int, allowed: NDArray[np.uint8] | None, share: float
+    ) -> Integers:
+        """Up to `depth` rows, nearest first. `allowed` has a bit a row, of which `share` are set."""
+        faiss.omp_set_num_threads(1)  # The setting is each thread's own.
+        probes = _PROBES * math.sqrt(max(1, depth / _DEPTH_FOR_PROBES)) / share
+        options = faiss.SearchParametersIVF()
+        options.nprobe = min(math.ceil(probes), self.index.nlist)
+        if allowed is not None:
+            selector = faiss.IDSelectorBitmap(len(allowed), faiss.swig_ptr(allowed))
+            options.sel = selector  # A bare pointer: the name keeps it alive.
+        rows = self.index.search(target[None], depth, params=options)[1][0]
+        return np.asarray(rows[rows >= 0])
+
+
+def _deserialised(data: NDArray[np.uint8]) -> faiss.IndexIVF:
+    return cast("faiss.IndexIVF", faiss.deserialize_index(data))
+
+
+def _points(sketch: Sketch, table: Table, rows: Integers, check: Callable[[], None]) -> Iterator[Floats]:
+    for batch in table.batches(rows):
+        check()
+        yield sketch.points(batch.vectors)

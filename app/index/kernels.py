@@ -1,0 +1,139 @@
+"""The loops behind every dissimilarity.
+
+A vector becomes a point by `link((vector − shift) · scale)`, and points are compared value by value.
+The logarithm, the logistic function and the fifth root are spelt out in arithmetic, to about one part
+in a million, because a call to the C library would keep a loop from being vectorised.
+"""
+
+import numpy as np
+
+from app.arrays import Doubles, Floats, Integers, kernel
+
+UNCHANGED, IDENTITY, LOGISTIC, LOGARITHM = range(4)
+"""Links. `UNCHANGED` promises that the shift is 0 and the scale 1, so that a vector is its own point."""
+ABSOLUTE, EUCLIDEAN, HALF_SQUARED, FRACTIONAL, FUZZY_CONTRAST, KULLBACK_LEIBLER = range(6)
+"""Comparisons."""
+
+_f32 = np.float32
+_ONE = _f32(1)
+_OCTAVE = 1 << 23
+"""Doubling a float32 adds this much to its bits, read as an integer."""
+_ONE_BITS = 127 * _OCTAVE
+_ROOT_HALF_BITS = int(_f32(0.5**0.5).view(np.int32))
+_LN2 = _f32(np.log(2))
+
+
+@kernel
+def _from_bits(bits: int | np.float32) -> np.float32:
+    return np.int32(bits).view(np.float32)
+
+
+@kernel
+def _bits(value: np.float32) -> np.int32:
+    return _f32(value).view(np.int32)
+
+
+@kernel
+def _logistic(value: np.float32) -> np.float32:
+    """exp(−value) is a power of two, times Taylor's series for the rest."""
+    octaves = np.minimum(np.maximum(value / -_LN2, _f32(-60)), _f32(60))
+    whole = np.rint(octaves)
+    rest = (octaves - whole) * _LN2
+    series = _f32(1 / 24) + rest * (_f32(1 / 120) + rest * _f32(1 / 720))
+    series = _ONE + rest * (_ONE + rest * (_f32(1 / 2) + rest * (_f32(1 / 6) + rest * series)))
+    return _f32(_ONE / (_ONE + series * _from_bits(whole * _f32(_OCTAVE) + _f32(_ONE_BITS))))
+
+
+@kernel
+def _logarithm(value: np.float32) -> np.float32:
+    """A positive value is a power of two times a rest near 1, and ln rest = 2 artanh((rest−1)/(rest+1))."""
+    octaves = np.int32(_bits(value) - _ROOT_HALF_BITS) >> 23
+    rest = _from_bits(int(_bits(value) - (octaves << 23)))
+    ratio = (rest - _ONE) / (rest + _ONE)
+    square = ratio * ratio
+    series = _f32(2) + square * (_f32(2 / 3) + square * (_f32(2 / 5) + square * _f32(2 / 7)))
+    return _f32(_f32(np.int32(octaves)) * _LN2 + ratio * series)
+
+
+@kernel
+def _fifth_root(value: np.float32) -> np.float32:
+    """The bits give g ≈ value^(−1/5) to 4%. The root is value·g⁴·(1 − miss)^(−4/5), a binomial series."""
+    guess = _from_bits(_f32(1.2 * (_ONE_BITS - 0.055 * _OCTAVE)) - _f32(0.2) * _f32(_bits(value)))
+    rough = value * (guess * guess) * (guess * guess)
+    miss = _ONE - rough * guess
+    series = _f32(0.6128640) + miss * (_f32(0.5924352) + miss * _f32(0.5755085))
+    series = _f32(0.72) + miss * (_f32(0.672) + miss * (_f32(0.6384) + miss * series))
+    return _f32(rough * (_ONE + miss * (_f32(0.8) + miss * series)))
+
+
+@kernel
+def embed(vectors: Floats, rows: Integers, shift: Floats, scale: Floats, link: int, points: Floats) -> None:
+    """Write the points of the chosen rows of `vectors` into the first rows of `points`."""
+    for place, row in enumerate(rows):
+        if link == LOGISTIC:
+            for column in range(len(shift)):
+                points[place, column] = _logistic((vectors[row, column] - shift[column]) * scale[column])
+        elif link == LOGARITHM:
+            for column in range(len(shift)):
+                points[place, column] = _logarithm((vectors[row, column] - shift[column]) * scale[column])
+        else:
+            for column in range(len(shift)):
+                points[place, column] = (vectors[row, column] - shift[column]) * scale[column]
+
+
+@kernel
+def _compare(
+    query: Floats, weights: Floats, points: Floats, rows: Integers, comparison: int, out: Doubles
+) -> None:
+    size = len(query)
+    for place in range(len(out)):
+        row = rows[place]
+        total = _f32(0)
+        if comparison == ABSOLUTE:
+            for column in range(size):
+                total += abs(query[column] - points[row, column])
+            out[place] = total
+        elif comparison == FRACTIONAL:
+            for column in range(size):
+                total += _fifth_root(abs(query[column] - points[row, column]))
+            out[place] = np.float64(total) ** 5
+        elif comparison == FUZZY_CONTRAST:
+            for column in range(size):
+                ours, theirs = query[column], points[row, column]
+                total += _ONE - min(ours, theirs) + _f32(3) * abs(ours - theirs)
+            out[place] = total
+        elif comparison == KULLBACK_LEIBLER:
+            for column in range(size):
+                total += (query[column] - points[row, column]) * weights[column]
+            out[place] = max(total, _f32(0))
+        else:
+            for column in range(size):
+                difference = query[column] - points[row, column]
+                total += difference * difference
+            out[place] = np.sqrt(total) if comparison == EUCLIDEAN else total / 2
+
+
+@kernel
+def distances(
+    queries: Floats, vectors: Floats, rows: Integers, shift: Floats, scale: Floats, link: int, comparison: int
+) -> Doubles:
+    """Q×R dissimilarities from points to the chosen rows of `vectors`, embedded a few at a time in cache."""
+    out = np.empty((len(queries), len(rows)))
+    weights = np.empty(queries.shape, np.float32)
+    for shot in range(len(queries) if comparison == KULLBACK_LEIBLER else 0):
+        for column in range(len(shift)):
+            weights[shot, column] = np.exp(queries[shot, column])
+    step = max(1, 4096 // len(shift))
+    points = np.empty((step, len(shift)), np.float32)
+    places = np.arange(step)
+    for start in range(0, len(rows), step):
+        chosen = rows[start : start + step]
+        if link != UNCHANGED:
+            embed(vectors, chosen, shift, scale, link, points)
+        for shot in range(len(queries)):
+            part = out[shot, start : start + step]
+            if link == UNCHANGED:
+                _compare(queries[shot], weights[shot], vectors, chosen, comparison, part)
+            else:
+                _compare(queries[shot], weights[shot], points, places, comparison, part)
+    return out

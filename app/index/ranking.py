@@ -1,0 +1,93 @@
+"""From exact distances to the best materials, and how deep into an index's candidates to go for them."""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from app.arrays import Doubles, Integers
+from app.index.interface import Hit, Query, Rows
+
+EXACT_ROWS = 20_000
+"""Collections and filters with fewer vectors than this are scanned in full."""
+_LEAST_DEPTH = 256
+_ROUGH_DEPTH = {"l0.2": 1024}
+"""L0.2 rewards a few nearly equal values, which no Euclidean distance sees."""
+_MARGIN = 6
+
+
+class Scored(NamedTuple):
+    """Images with their materials and exact distances."""
+
+    images: Integers
+    materials: Integers
+    distances: Doubles
+
+    def take(self, places: Integers) -> "Scored":
+        """These entries alone."""
+        return Scored(self.images[places], self.materials[places], self.distances[places])
+
+
+_NOTHING = Scored(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0))
+
+
+def score(query: Query, rows: Rows) -> Scored:
+    """Each row's mean distance from the query's shots."""
+    return Scored(rows.images, rows.materials, query.measure.distances(query.vectors, rows.vectors).mean(0))
+
+
+def joined(parts: Iterable[Scored]) -> Scored:
+    """The parts, end to end."""
+    return Scored(*map(np.concatenate, zip(_NOTHING, *parts, strict=True)))
+
+
+def best_places(scored: Scored, k: int) -> Integers:
+    """Where the best image is of each of the k nearest materials, and of any that tie with the last.
+
+    They come nearest first. Of a material's equally good images the oldest counts.
+    """
+    images, materials, distances = scored
+    enough = 4 * k
+    while True:
+        limit = np.partition(distances, enough)[enough] if enough < len(distances) else np.inf
+        near = np.flatnonzero(distances <= limit)
+        near = near[np.lexsort((images[near], distances[near]))]
+        best = near[np.sort(np.unique(materials[near], return_index=True)[1])]
+        if len(best) >= k:
+            return np.asarray(best[distances[best] <= distances[best[k - 1]]])
+        if enough >= len(distances):
+            return best
+        enough *= 8
+
+
+def leaders(parts: Iterable[Scored], k: int) -> Scored:
+    """The best images of the k nearest materials, holding only one of the parts at a time."""
+    kept = joined(part.take(best_places(part, k)) for part in parts)
+    return kept.take(best_places(kept, k))
+
+
+def as_hits(scored: Scored) -> list[Hit]:
+    """One hit for each entry."""
+    return list(map(Hit, *(column.tolist() for column in scored)))
+
+
+def rerank(query: Query, candidates: Callable[[int], Scored], unindexed: Scored, most: int) -> Scored | None:
+    """The leaders among an index's candidates and the vectors that it lacks.
+
+    `candidates(depth)` scores up to `depth` of them, in the index's order. That order is trusted once
+    every leader comes from its first sixth; until then the depth grows. So the depth follows the query,
+    the metric and the number of images of a material. None means that `most` candidates were too few.
+    """
+    depth = max(_ROUGH_DEPTH.get(query.measure.metric, _LEAST_DEPTH), 2 * _MARGIN * query.k)
+    while depth <= most:
+        found = candidates(depth)
+        scored = joined([unindexed, found])
+        best = best_places(scored, query.k)
+        if len(best) < query.k or len(found.images) < depth // 2:
+            depth *= 4
+            continue
+        needed = _MARGIN * int(best.max() - len(unindexed.images))
+        if needed <= len(found.images):
+            return scored.take(best)
+        depth = max(2 * depth, needed + depth // 4)
+    return None

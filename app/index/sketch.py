@@ -1,0 +1,100 @@
+"""A frozen map from vectors to short points whose Euclidean distances order them roughly as a metric does.
+
+Compressed codes and graph indexes need Euclidean space, which L1, L0.2, FC3 and KL are not. A sketch only
+chooses candidates, so it may go on using the statistics of the day it was fitted.
+"""
+
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from typing import Self
+
+import numpy as np
+import safetensors.numpy
+
+from app.arrays import Floats
+from app.index import cosine
+from app.index.dissimilarity import Measure
+
+VERSION = 1
+"""Raise it whenever a stored sketch, or an index of its points, would be read differently."""
+SAMPLE = 20_000
+"""More vectors than this add nothing to a fit."""
+_KEPT_VARIANCE = 0.97
+_FEWEST_AXES, _MOST_AXES = 32, 256
+
+_CURVES: dict[str, tuple[Callable[[Floats], Floats], float]] = {
+    # Σ σᵖ·|Δz|ᵖ is stood in for by Σ σᵖ·Δz², with z bent so that one far value cannot outweigh the rest.
+    "l1": (np.arcsinh, 1),
+    "l0.2": (np.tanh, 0.2),
+    "fc3": (np.tanh, 0),
+    "l1_scaled": (np.arcsinh, 0),
+    "l2_scaled": (np.positive, 0),
+    "kl": (lambda shares: np.sqrt(shares.clip(0)), 0),  # Hellinger's distance, which KL tends to.
+    "cosine": (np.positive, 0),
+}
+
+
+@dataclass(frozen=True)
+class Sketch:
+    """`curve((vector − shift) · scale) @ axes − centre`, where the axes are principal ones."""
+
+    metric: str
+    shift: Floats
+    scale: Floats
+    axes: Floats
+    centre: Floats
+
+    @classmethod
+    def fit(cls, measure: Measure, sample: Floats) -> Self:
+        """Fit to N×size vectors. The points have a multiple of 16 values, each of about unit variance."""
+        curve, power = _CURVES[measure.metric]
+        shift, scale = measure.statistics.mean, np.reciprocal(2 * measure.statistics.deviation)
+        if measure.metric == "kl":
+            shift, scale = np.zeros_like(shift), np.ones_like(scale)
+        elif measure.metric == "cosine":
+            shift, scale = np.zeros_like(shift), _blend(measure, measure.descriptor.colour)
+        weights = measure.statistics.deviation ** (power / 2)
+        bent = curve((sample - shift) * scale) * weights
+        mean = bent.mean(0)
+        bent -= mean
+        variances, axes = np.linalg.eigh(bent.T @ bent / len(bent))
+        variances, axes = variances[::-1].clip(1e-30), axes[:, ::-1]
+        needed = np.searchsorted(variances.cumsum(), _KEPT_VARIANCE * variances.sum()) + 1
+        size = int(np.clip(-(-needed // 16) * 16, _FEWEST_AXES, _MOST_AXES))
+        # A random rotation spreads the variance evenly, so that every value deserves the same few bits.
+        rotation = np.linalg.qr(np.random.default_rng(0).normal(size=(size, size))).Q
+        axes = axes[:, :size] @ rotation[: len(axes)] / max(np.sqrt(variances.sum() / size), 1e-6)
+        parts = shift, scale, axes * weights[:, None], mean @ axes
+        return cls(measure.metric, *(np.ascontiguousarray(part, np.float32) for part in parts))
+
+    @classmethod
+    def from_bytes(cls, metric: str, data: bytes) -> Self:
+        """The inverse of `to_bytes`."""
+        return cls(metric, **safetensors.numpy.load(data))
+
+    def to_bytes(self) -> bytes:
+        """The arrays, as safetensors."""
+        return safetensors.numpy.save({name: part for name, part in asdict(self).items() if name != "metric"})
+
+    @property
+    def size(self) -> int:
+        """How many values a point has."""
+        return len(self.centre)
+
+    def points(self, vectors: Floats) -> Floats:
+        """The points of N stored vectors, within the range of half precision."""
+        curve, _ = _CURVES[self.metric]
+        return (curve((vectors - self.shift) * self.scale) @ self.axes - self.centre).clip(-1e4, 1e4)
+
+    def target(self, measure: Measure, shots: Floats) -> Floats:
+        """The one point to search from: the least mean squared distance to several is at their mean."""
+        if self.metric == "cosine":
+            # Both parts of a stored vector have unit length, so weighing the query alone ranks them
+            # as weighing both would. One index then serves every weight of colour.
+            shots = shots * np.square(_blend(measure, measure.colour) / self.scale)
+        return np.asarray(self.points(shots).mean(0))
+
+
+def _blend(measure: Measure, colour: float | None) -> Floats:
+    ones = np.ones(measure.descriptor.size, np.float32)
+    return cosine.embed(ones, measure.descriptor, measure.statistics, colour or 0)

@@ -1,0 +1,117 @@
+"""Fill a real catalogue with bare vectors, one material each, and time a real server on it."""
+
+import os
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import httpx
+import numpy as np
+from sqlalchemy import delete, func, insert, select
+
+from app.arrays import Floats, Integers
+from app.catalogue.access import collection_key, count, editing, spaces_of
+from app.catalogue.collections import create_collection
+from app.catalogue.core import Catalogue
+from app.catalogue.store import tables, vectors
+from app.index.interface import Rows
+from app.schemas import CollectionCreate
+
+COLLECTION = "scale-benchmark"
+_BATCH = 20_000
+
+
+def load(catalogue: Catalogue, descriptor: str, values: Floats) -> Integers:
+    """Make the collection, and return the key that each vector's image and material share."""
+    create_collection(catalogue, new=CollectionCreate(name=COLLECTION, descriptors=[descriptor]))
+    owner = collection_key(catalogue, COLLECTION)
+    picture = {"region": "", "filename": "", "media_type": "", "width": 256, "height": 256, "created": 0}
+    with editing(catalogue, owner) as connection:
+        if connection.scalar(select(func.count()).select_from(tables.images)):
+            raise SystemExit("The database holds pictures. Give the benchmark an empty one.")
+        keys = np.arange(1, len(values) + 1)
+        space = spaces_of(connection, owner)[descriptor].key
+        for start in range(0, len(keys), _BATCH):
+            part = keys[start : start + _BATCH]
+            names = {key: f"{key:032x}" for key in part.tolist()}
+            connection.execute(
+                insert(tables.materials).values(collection_key=owner, metadata={}),
+                [{"key": key, "name": name} for key, name in names.items()],
+            )
+            connection.execute(
+                insert(tables.images).values(collection_key=owner, **picture),
+                [
+                    {"key": key, "material_key": key, "id": name, "sha256": name}
+                    for key, name in names.items()
+                ],
+            )
+            vectors.add(connection, space, Rows(part, part, values[start : start + _BATCH]))
+        count(connection, owner, materials=len(keys), images=len(keys))
+        connection.exec_driver_sql("ANALYZE" if not catalogue.database.is_sqlite else "SELECT 1")
+    return keys
+
+
+def remove(catalogue: Catalogue, space_key: int, keys: Integers) -> None:
+    """Delete at most 30,000 materials."""
+    owner = collection_key(catalogue, COLLECTION)
+    with editing(catalogue, owner) as connection:
+        vectors.remove(connection, space_key, keys.tolist())
+        connection.execute(delete(tables.materials).where(tables.materials.c.key.in_(keys.tolist())))
+        count(connection, owner, materials=-len(keys), images=-len(keys))
+
+
+def restart(data_dir: Path, descriptor: str, pictures: list[Path], until: Path | None) -> tuple[float, float]:
+    """Start a server, and search until a file appears or the pictures run out, then once with `exact`.
+
+    Returns the seconds to its first answer, and its peak resident gigabytes, mapped files included.
+    """
+    started = time.monotonic()
+    with _server(data_dir, descriptor) as (process, client):
+
+        def search(picture: Path, **options: bool) -> None:
+            files = {"file": picture.read_bytes()}
+            client.post(f"/collections/{COLLECTION}/search", files=files, data=options).raise_for_status()
+
+        search(pictures[0])
+        seconds = time.monotonic() - started
+        while until and not until.exists():
+            time.sleep(0.5)
+            search(pictures[0])
+        for picture in pictures:
+            search(picture)
+        search(pictures[0], exact=True)
+        status = Path(f"/proc/{process.pid}/status").read_text()
+    return seconds, int(status.split("VmHWM:")[1].split()[0]) * 1024 / 1e9
+
+
+@contextmanager
+def _server(data_dir: Path, descriptor: str) -> Iterator[tuple[subprocess.Popen, httpx.Client]]:
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = os.environ.get("TEXTUREFIND_PORT") or str(free.getsockname()[1])
+    command = [Path(sys.executable).with_name("texturefind"), "serve", "--data-dir", data_dir, "--port", port]
+    plain = {name: value for name, value in os.environ.items() if not name.endswith(("_URL", "_API_KEY"))}
+    with (
+        (data_dir / "server.log").open("a") as log,
+        subprocess.Popen(
+            command, env=plain | {"TEXTUREFIND_DESCRIPTORS": descriptor}, stdout=log, stderr=log
+        ) as process,
+        httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=600, trust_env=False) as client,
+    ):
+        try:
+            while not _answers(client):
+                if process.poll() is not None:
+                    raise SystemExit(f"The server stopped:\n{Path(log.name).read_text()}")
+                time.sleep(0.05)
+            yield process, client
+        finally:
+            process.terminate()
+
+
+def _answers(client: httpx.Client) -> bool:
+    with suppress(httpx.TransportError):
+        return client.get("/healthz").is_success
+    return False

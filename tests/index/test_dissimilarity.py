@@ -1,0 +1,82 @@
+"""Each dissimilarity against its definition."""
+
+import numpy as np
+import pytest
+from scipy.special import expit
+
+from app.errors import InvalidRequestError
+from app.features import DESCRIPTORS, lookup
+from app.index.dissimilarity import Measure
+from app.index.statistics import Statistics, statistics
+from tests.index import plain
+
+EVERY_PAIR = [(name, metric) for name, descriptor in DESCRIPTORS.items() for metric in descriptor.metrics]
+
+
+def measure_of(name, metric=None, colour=None):
+    return Measure.choose(lookup(name), statistics(name), metric, colour)
+
+
+@pytest.mark.parametrize(("name", "metric"), EVERY_PAIR)
+def test_distances_follow_the_definition(name, metric):
+    measure, vectors = measure_of(name, metric), plain.like(lookup(name), 300)
+    expected = [plain.dissimilarity(measure, query, vectors) for query in vectors[:3]]
+    distances = measure.distances(vectors[:3], vectors)
+    np.testing.assert_allclose(distances, expected, rtol=2e-5, atol=1e-6)
+    points = measure.embed(vectors)
+    np.testing.assert_allclose(measure.compare(points[:3], points), distances, rtol=1e-6)
+    if metric != "fc3":
+        assert not distances.diagonal().any()
+
+
+@pytest.mark.parametrize(("name", "metric"), EVERY_PAIR)
+def test_a_distance_does_not_depend_on_where_its_vector_lies(name, metric):
+    measure, vectors = measure_of(name, metric), plain.like(lookup(name), 300)
+    rows = np.random.default_rng(0).permutation(300)[:77]
+    everything = measure.distances(vectors[:2], vectors)
+    assert np.array_equal(measure.distances(vectors[:2], vectors, rows), everything[:, rows])
+    assert np.array_equal(measure.distances(vectors[1:2], vectors[rows]), everything[1:, rows])
+
+
+@pytest.mark.parametrize("colour", [0, 0.3, 1])
+def test_colour_takes_its_share_of_cosine(colour):
+    measure, vectors = measure_of("classic", colour=colour), plain.like(lookup("classic"), 50)
+    expected = plain.dissimilarity(measure, vectors[0], vectors)
+    np.testing.assert_allclose(measure.distances(vectors[:1], vectors)[0], expected, atol=1e-6)
+
+
+def columns(values):
+    return np.repeat(np.float32(values)[:, None], lookup("lbp_riu2_grey").size, axis=1)
+
+
+def test_the_fifth_root_holds_over_thirty_decades():
+    vectors = columns(np.r_[0, np.geomspace(1e-20, 1e10, 5000)])
+    distances = measure_of("lbp_riu2_grey", "l0.2").distances(vectors[:1], vectors)[0]
+    np.testing.assert_allclose(distances, vectors[:, 0].astype(float) * vectors.shape[1] ** 5, rtol=1e-5)
+
+
+def test_the_logistic_function_holds_far_into_its_tails():
+    vectors = columns(np.r_[-1e30, -1e3, np.linspace(-40, 40, 5000), 1e3, 1e30])
+    plain_units = Statistics(np.zeros_like(vectors[0]), np.ones_like(vectors[0]))
+    points = Measure.choose(lookup("lbp_riu2_grey"), plain_units, "fc3").embed(vectors)
+    np.testing.assert_allclose(points, expit(vectors.astype(float)), rtol=1e-5, atol=1e-17)
+
+
+def test_the_logarithm_holds_from_an_empty_bin_to_a_full_one():
+    vectors = columns(np.r_[0, np.geomspace(1e-9, 1, 5000)])
+    points = measure_of("lbp_riu2_grey", "kl").embed(vectors)
+    np.testing.assert_allclose(points, np.log(vectors.astype(float) + 1e-5), rtol=1e-6, atol=3e-7)
+
+
+def test_vectors_of_another_size_are_refused():
+    vectors = plain.like(lookup("car2d_kl"), 2)
+    with pytest.raises(ValueError, match="takes N×260"):
+        measure_of("car2d_kl").distances(vectors, vectors[:, :100])
+
+
+@pytest.mark.parametrize(
+    ("choice", "cure"), [({"metric": "kl"}, "fc3, l1"), ({"colour": 1}, "Leave `colour`")]
+)
+def test_a_choice_that_does_not_fit_names_the_cure(choice, cure):
+    with pytest.raises(InvalidRequestError, match=cure):
+        measure_of("car2d_kl", **choice)
