@@ -96,7 +96,7 @@ class PgvectorIndex:
             except exc.ProgrammingError as error:
                 if not isinstance(error.orig, psycopg.errors.UndefinedTable):
                     raise
-        # Once is a table that was replaced during the search. Twice is one that someone has dropped.
+        # Once is a table that was replaced during the search. Twice, someone has dropped the schema.
         self._ask_for_upkeep(space, query.measure)
         with self._database.read() as connection:
             return pgvector_search.scan(connection, space, query)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from pgvector import HalfVector
-from sqlalchemy import Connection, exc, func, select, text
+from sqlalchemy import Connection, exc, func, inspect, select, text
 
 from app.catalogue.store import tables, vectors
 from app.errors import UnavailableError
@@ -56,7 +56,7 @@ def prepare(connection: Connection) -> None:
     if _is_prepared(connection):
         return
     try:
-        if connection.scalar(select(func.to_regnamespace(SCHEMA))) is None:
+        if not inspect(connection).has_schema(SCHEMA):
             connection.execute(text(f"CREATE SCHEMA {SCHEMA}"))
         connection.execute(text(_CATALOGUE))
     except exc.ProgrammingError as error:
@@ -67,18 +67,17 @@ def prepare(connection: Connection) -> None:
 
 
 def _is_prepared(connection: Connection) -> bool:
-    return connection.scalar(select(func.to_regclass(f"{SCHEMA}.caches"))) is not None
+    return inspect(connection).has_table("caches", SCHEMA)
 
 
 def find(connection: Connection, space: Space, metric: str) -> Cache | None:
     """The table to search, if one has been built that this release can read."""
-    statement = text(
-        f"SELECT name, sequence, renew_at FROM {SCHEMA}.caches WHERE {_THIS} AND version = :version"
+    usable = f"{_THIS} AND version = :version AND to_regclass(name) IS NOT NULL"
+    values = {"space_id": space.id, "metric": metric, "version": sketch.VERSION}
+    rows = connection.execute(
+        text(f"SELECT name, sequence, renew_at FROM {SCHEMA}.caches WHERE {usable}"), values
     )
-    row = connection.execute(
-        statement, {"space_id": space.id, "metric": metric, "version": sketch.VERSION}
-    ).first()
-    return Cache(*row) if row else None
+    return next((Cache(*row) for row in rows.all()), None)
 
 
 def read_sketch(connection: Connection, cache: Cache) -> Sketch:
