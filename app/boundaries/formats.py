@@ -46,7 +46,7 @@ def as_npy(strength: Floats, size: tuple[int, int]) -> bytes:
 def as_overlay(strength: Floats, photo: Pixels) -> bytes:
     """A PNG of the photo, dimmed a little, with the boundaries in yellow."""
     picture = Image.fromarray(photo).point(lambda level: level * 3 // 4)
-    lines = Image.fromarray(_grey(np.interp(strength, (0.1, 0.6), (0, 1)).astype(np.float32)))
+    lines = Image.fromarray(_grey(np.interp(strength, (0.1, 0.45), (0, 1)).astype(np.float32)))
     if lines.size != picture.size:
         lines = lines.filter(ImageFilter.SMOOTH).point(lambda level: 2 * level)
     picture.paste(_LINE_COLOUR, mask=lines.resize(picture.size, Image.Resampling.BILINEAR))

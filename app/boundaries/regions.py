@@ -16,6 +16,10 @@ from app.arrays import Doubles, Floats, Integers, kernel
 Labels = NDArray[np.int32]
 """H×W region numbers."""
 
+_FLANK = 3
+_FULL_CREST = 0.05
+"""A crack counts in full if the map is lower by this share `_FLANK` pixels to either side."""
+
 
 class Arcs(NamedTuple):
     """The borders between regions. A crack is a step from a pixel of one region to a pixel of another."""
@@ -26,8 +30,8 @@ class Arcs(NamedTuple):
     """In cracks."""
     strengths: Doubles
     """The mean along each arc."""
-    crack_places: Integers
-    """The flat place of the pixel above each crack, or to its left."""
+    cracks: Integers
+    """2×cracks: the flat places of each one's pixels, the upper or left one first."""
     crack_arcs: Integers
 
 
@@ -37,11 +41,12 @@ def contour_map(strength: Floats) -> Floats:
     drawn = np.zeros(strength.size, np.float32)
     if count > 1:
         arcs = arcs_between(basins, strength)
+        means = np.bincount(arcs.crack_arcs, _crests(strength, arcs.cracks)) / arcs.lengths
         graph = higra.UndirectedGraph(count)
         graph.add_edges(*arcs.sides)
-        tree, levels = higra.binary_partition_tree_average_linkage(graph, arcs.strengths, arcs.lengths)
+        tree, levels = higra.binary_partition_tree_average_linkage(graph, means, arcs.lengths)
         parted = levels[tree.lowest_common_ancestor(*graph.edge_list())].astype(np.float32)
-        np.maximum.at(drawn, arcs.crack_places, parted[arcs.crack_arcs])
+        np.maximum.at(drawn, arcs.cracks[0], parted[arcs.crack_arcs])
     return drawn.reshape(strength.shape)
 
 
@@ -59,7 +64,21 @@ def arcs_between(labels: Labels, strength: Floats) -> Arcs:
     codes = sides.min(axis=0) * labels.size + sides.max(axis=0)
     pairs, arc, lengths = np.unique(codes, return_inverse=True, return_counts=True)
     means = np.bincount(arc, strength.ravel()[cracks].max(axis=0)) / lengths
-    return Arcs(np.array(np.divmod(pairs, labels.size)), lengths.astype(np.float64), means, cracks[0], arc)
+    return Arcs(np.array(np.divmod(pairs, labels.size)), lengths.astype(np.float64), means, cracks, arc)
+
+
+def _crests(strength: Floats, cracks: Integers) -> Floats:
+    """Each crack's strength if the map peaks across it, and down to 0 if it does not.
+
+    This orients the watershed. Without it, the arcs that only cross the valley between two strong contours
+    would take on their strength, and show as the rungs of a ladder.
+    """
+    near = np.array(np.unravel_index(cracks, strength.shape))
+    far = near + _FLANK * (near - near[:, ::-1])
+    top = strength.ravel()[cracks].max(axis=0)
+    flanks = strength.ravel()[np.ravel_multi_index(tuple(far), strength.shape, "clip")].max(axis=0)
+    crests: Floats = ((top - flanks) / _FULL_CREST).clip(0, top)
+    return crests
 
 
 @kernel

@@ -93,3 +93,12 @@ def test_the_outline_goes_round_the_outside():
     )
     drawn = polygon2mask(disc.shape, shapes.outline(disc & ~comb)[:, ::-1] - 0.5)
     assert (drawn & disc).sum() / (drawn | disc).sum() > 0.95
+
+
+def test_no_rungs_join_two_close_contours():
+    down, right = np.mgrid[:80, :80]
+    across = (down - 0.6 * right - 16) / np.hypot(1, 0.6)
+    rails = np.exp(-((np.abs(across) - 4) ** 2) / 16) * (0.97 + 0.03 * clouds(0, (80, 80), 1))
+    contours = regions.contour_map(rails.astype(np.float32))
+    assert contours[np.abs(across) < 2].max() < 0.3
+    assert contours[np.abs(np.abs(across) - 4) < 1].max() > 0.8
