@@ -248,6 +248,20 @@ class Client:
         with self._reaching(), self._http.stream("GET", _path(collection, "export"), params=fields) as reply:
             out.writelines(_checked(reply).iter_bytes())
 
+    # The demo
+
+    def make_demo(self) -> schemas.Demo:
+        """Fill a new collection with generated materials, unless there is one."""
+        return self._call(schemas.Demo, "POST", "/demo")
+
+    def demo(self) -> schemas.Demo:
+        """Which collection is the demo, and its sample photos."""
+        return self._call(schemas.Demo, "GET", "/demo")
+
+    def demo_sample(self, name: str) -> bytes:
+        """A sample photo, as a JPEG."""
+        return self._send("GET", f"/demo/samples/{quote(name, safe='')}").content
+
     # The service
 
     def health(self) -> schemas.Health:

@@ -216,6 +216,21 @@ class Job(BaseModel):
         return self.state not in ("queued", "running")
 
 
+class DemoSample(BaseModel):
+    """A simulated photo to search the demo with."""
+
+    name: str = Field(examples=["floor"])
+    title: str
+    materials: list[str] = Field(description="What it shows. Empty if the demo lacks it; several in a scene.")
+
+
+class Demo(BaseModel):
+    """A collection of generated materials."""
+
+    collection: str | None = Field(description="Null until the demo is made.", examples=["demo"])
+    samples: list[DemoSample]
+
+
 class Health(BaseModel):
     """The service can serve searches."""
 

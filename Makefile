@@ -1,0 +1,27 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
+
+.PHONY: serve test lint
+
+serve: .venv/.serve
+	$(BIN)/texturefind serve
+
+test: .venv/.develop
+	$(BIN)/pytest
+
+lint: .venv/.develop
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.serve: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) .
+	touch $@
+
+.venv/.develop: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) ".[dev,postgres]"
+	touch $@ .venv/.serve
