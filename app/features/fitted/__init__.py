@@ -4,7 +4,7 @@ import numpy as np
 
 from app.arrays import Floats
 from app.features.descriptor import Descriptor
-from app.features.fitted import classic, colour, network, robust
+from app.features.fitted import classic, colour, local_shape, network, robust
 from app.features.fitted.batches import centre_square
 from app.features.fitted.fit_files import in_use
 from app.features.picture import Picture
@@ -22,7 +22,8 @@ def _robust(picture: Picture) -> Floats:
 
 
 def _classic(picture: Picture) -> Floats:
-    pattern = classic.head(classic.statistics(centre_square(picture, classic.SIDE), np), in_use("classic"))
+    features = local_shape.statistics(centre_square(picture, local_shape.SIDE)[0])
+    pattern = classic.head(features[None], in_use("classic"))
     return np.concatenate([pattern[0], picture.shared(_colour)])
 
 
