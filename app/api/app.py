@@ -17,10 +17,12 @@ from app.api.problems import DOCUMENTED, handle_errors
 from app.api.routes import (
     boundaries,
     collections,
+    demo,
     describe,
     identify,
     images,
     materials,
+    page,
     search,
     service,
     transfer,
@@ -28,7 +30,19 @@ from app.api.routes import (
 from app.catalogue.core import Catalogue
 from app.limits import MOST_SHOTS
 
-_ROUTES = (search, identify, collections, images, materials, transfer, describe, boundaries, service)
+_ROUTES = (
+    search,
+    identify,
+    collections,
+    images,
+    materials,
+    transfer,
+    describe,
+    boundaries,
+    demo,
+    service,
+    page,
+)
 _THREADS_FOR_WAITING = 40
 
 

@@ -8,6 +8,7 @@ import typer
 from app.cli import (
     boundaries,
     collections,
+    demo,
     describe,
     evaluate,
     fit_boundaries,
@@ -32,7 +33,7 @@ cli = typer.Typer(
 )
 
 _PANELS: dict[str, list[Callable[..., None]]] = {
-    "Start": [serve.serve],
+    "Start": [serve.serve, demo.demo],
     "Search": [search.search, identify.identify, search.similar, search.duplicates],
     "Catalogue": [transfer.import_, transfer.export],
     "Study": [

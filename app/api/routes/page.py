@@ -1,0 +1,46 @@
+"""The web page's files."""
+
+import hashlib
+from functools import cache
+from pathlib import Path
+
+from fastapi import APIRouter, Request, Response
+
+from app.errors import NotFoundError
+
+router = APIRouter(include_in_schema=False)
+
+_FOLDER = Path(__file__).parents[2] / "web"
+# Not from `mimetypes`, which on Windows may call a script plain text.
+_MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
+_HEADERS = {
+    # With Trusted Types and no policy, the browser refuses to read any string as markup.
+    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; "
+    "img-src 'self' blob:; connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
+    "require-trusted-types-for 'script'; trusted-types 'none'",
+    "Referrer-Policy": "same-origin",
+    "Cache-Control": "no-cache",  # So that no browser mixes the modules of two releases.
+}
+
+
+@cache
+def _files() -> dict[str, bytes]:
+    found = (path for path in _FOLDER.rglob("*") if path.suffix in _MEDIA_TYPES)
+    return {path.relative_to(_FOLDER).as_posix(): path.read_bytes() for path in found}
+
+
+@router.api_route("/", methods=["GET", "HEAD"])
+async def page(request: Request) -> Response:
+    """The page."""
+    return await page_file(request, "index.html")
+
+
+@router.get("/static/{name:path}")
+async def page_file(request: Request, name: str) -> Response:
+    """One of the page's files. The name is looked up, never opened."""
+    if (content := _files().get(name)) is None:
+        raise NotFoundError("The page has no such file. Load it again.")
+    headers = _HEADERS | {"ETag": f'"{hashlib.sha256(content).hexdigest()[:16]}"'}
+    if headers["ETag"] in request.headers.get("if-none-match", ""):
+        return Response(status_code=304, headers=headers)
+    return Response(content, media_type=_MEDIA_TYPES[Path(name).suffix], headers=headers)

@@ -1,0 +1,78 @@
+"""Make a collection of generated materials. Nothing here writes to a collection that was there before."""
+
+import io
+import itertools
+import threading
+from contextlib import suppress
+
+from sqlalchemy import select
+
+from app import schemas
+from app.catalogue.collections import create_collection, delete_collection
+from app.catalogue.core import Catalogue
+from app.catalogue.store.tables import collections, images
+from app.catalogue.uploads import Upload, add_image
+from app.demo import pictures
+from app.demo.recipes import RECIPES
+from app.errors import ConflictError, NotFoundError
+
+_NAME = "demo"
+_FILENAME = "generated-by-texturefind.jpg"
+"""Every demo picture has it, which tells the demo from a user's collection of the same name."""
+_FIND = (
+    select(collections.c.name)
+    .where(
+        collections.c.name.startswith(_NAME),
+        select(images)
+        .where(images.c.collection_key == collections.c.key, images.c.filename == _FILENAME)
+        .exists(),
+    )
+    .order_by(collections.c.key)
+)
+_making = threading.Lock()
+
+
+def get_demo(catalogue: Catalogue) -> schemas.Demo:
+    """The demo's collection, if there is one, and its sample photos."""
+    with catalogue.database.read() as connection:
+        return _present(connection.scalars(_FIND).first())
+
+
+def make_demo(catalogue: Catalogue) -> tuple[schemas.Demo, bool]:
+    """The demo, and whether it had to be made."""
+    with _making:
+        if (existing := get_demo(catalogue)).collection:
+            return existing, False
+        files = catalogue.workers.map(pictures.catalogue_picture, RECIPES)
+        name = _new_collection(catalogue)
+        try:
+            for (material, recipe), file in zip(RECIPES.items(), files, strict=True):
+                metadata = {"kind": recipe.kind, "finish": recipe.finish, "price": recipe.price}
+                upload = Upload(material, metadata, None, _FILENAME)
+                add_image(catalogue, collection=name, file=io.BytesIO(file), upload=upload)
+        except Exception:
+            delete_collection(catalogue, name=name)  # Or half a demo would pass for a whole one.
+            raise
+        return _present(name), True
+
+
+def read_sample(catalogue: Catalogue, *, name: str) -> bytes:
+    """A sample photo, as a JPEG."""
+    if name not in pictures.SAMPLES:
+        raise NotFoundError(f"There is no sample {name!r}. Use one of {', '.join(pictures.SAMPLES)}.")
+    return catalogue.workers.run(pictures.sample_photo, name)
+
+
+def _new_collection(catalogue: Catalogue) -> str:
+    names = itertools.chain([_NAME], (f"{_NAME}-{number}" for number in itertools.count(2)))
+    while True:
+        with suppress(ConflictError):
+            return create_collection(catalogue, new=schemas.CollectionCreate(name=next(names))).name
+
+
+def _present(collection: str | None) -> schemas.Demo:
+    samples = [
+        schemas.DemoSample(name=name, title=sample.title, materials=list(sample.materials))
+        for name, sample in pictures.SAMPLES.items()
+    ]
+    return schemas.Demo(collection=collection, samples=samples)

@@ -1,0 +1,83 @@
+// Send a folder, a ZIP or loose pictures to be imported, with a CSV manifest if one was chosen.
+
+import { path, upload } from "./api.js";
+import { $, onFiles } from "./dom.js";
+import { report } from "./feedback.js";
+import { JobRow } from "./jobs.js";
+import { on, store } from "./store.js";
+import { count } from "./words.js";
+import { zip } from "./zip.js";
+
+// The service sheds a top folder that is named like its ZIP. What is inside then counts as it does for
+// `texturefind import FOLDER`, even if that is a single subfolder.
+const WRAPPER = "folder";
+
+let manifest = null;
+let sending = 0;
+
+export const isZip = ({ path }) => /\.zip$/i.test(path);
+export const isSheet = ({ path }) => /\.[ct]sv$/i.test(path);
+
+function useManifest(file) {
+  manifest = file;
+  $("#manifest-name").textContent = file ? `${file.name} goes with the next import.` : "";
+  $("#drop-manifest").hidden = !file;
+}
+
+/** Import `[{path, file}]`, where a path starts with its folder's name, and an unreadable file is null. */
+export function importEntries(entries) {
+  const isLoose = ({ path }) => !path.includes("/");
+  const sheet = entries.filter(isLoose).findLast(isSheet);
+  const archives = entries.filter(isLoose).filter(isZip);
+  const rest = entries.filter((entry) => entry !== sheet && !archives.includes(entry));
+  if (sheet) useManifest(sheet.file);
+  if (!archives.length && !rest.length) return;
+
+  for (const { file } of archives) send(file.name, () => ({ file }));
+  const folder = soleFolder(rest);
+  const inside = rest.map(({ path, file }) => ({ path: `${WRAPPER}/${folder ? path.slice(folder.length + 1) : path}`, file }));
+  if (rest.length) send(folder ?? count(rest.length, "file"), (row, signal) => pack(inside, row, signal));
+  useManifest(null);
+}
+
+/** The name of the folder that holds every entry, if one does. */
+export function soleFolder(entries) {
+  const top = entries[0]?.path.split("/")[0];
+  return entries.length && entries.every(({ path }) => path.startsWith(`${top}/`)) ? top : null;
+}
+
+async function pack(entries, row, signal) {
+  const packed = await zip(entries, (share) => row.progress("Reading. Keep this page open.", share), signal);
+  const detail = "The browser could not read it. Check that it is on this disk and that you may open it.";
+  return {
+    file: new File([packed.zip], `${WRAPPER}.zip`),
+    unsent: packed.unreadable.map((path) => ({ file: path.slice(WRAPPER.length + 1), detail })),
+  };
+}
+
+async function send(title, prepare) {
+  const [url, sheet, stop] = [path(store.collection.name, "imports"), manifest, new AbortController()];
+  const row = new JobRow(sheet ? `${title}, with ${sheet.name}` : title, () => stop.abort());
+  sending++;
+  try {
+    const { file, unsent } = await prepare(row, stop.signal);
+    const megabytes = (share) => Math.ceil((share * file.size) / 1e6).toLocaleString("en");
+    const onProgress = (share) => row.progress("Uploading. Keep this page open.", share, `${megabytes(share)} of ${megabytes(1)} MB`);
+    onProgress(0);
+    row.follow(await upload(url, { file, manifest: sheet }, onProgress, stop.signal), unsent);
+  } catch (error) {
+    if (stop.signal.aborted) row.end("Cancelled before it was sent.");
+    else report(error, (message) => row.end(`Nothing was imported. ${message}`));
+  } finally {
+    sending--;
+  }
+}
+
+const chosen = (files) => importEntries(files.map((file) => ({ path: file.webkitRelativePath || file.name, file })));
+
+onFiles($("#import-folder"), chosen);
+onFiles($("#import-files"), chosen);
+onFiles($("#import-manifest"), ([file]) => useManifest(file));
+$("#drop-manifest").onclick = () => useManifest(null);
+on("switched", () => useManifest(null));
+addEventListener("beforeunload", (event) => sending && event.preventDefault());

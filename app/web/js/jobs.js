@@ -1,0 +1,115 @@
+// A row for each import or fill: its progress, a way to cancel, and at the end what went wrong.
+
+import { call, get, getAll, pause } from "./api.js";
+import { $, el } from "./dom.js";
+import { onClick, report } from "./feedback.js";
+import { here, link, on, refresh, store } from "./store.js";
+import { count } from "./words.js";
+
+const POLL_MILLISECONDS = 500;
+const RETRY_MILLISECONDS = 3000;
+const NOTES_AT_A_TIME = 200;
+const followed = new Set();
+
+export class JobRow {
+  #collection = store.collection.name;
+  #status = el("p", { role: "status" });
+  #counter = el("span", { className: "hint" });
+  #bar = el("progress", { "aria-label": "Progress" });
+  #button = el("button", {}, "Cancel");
+  #cancel;
+  #row;
+
+  /** `cancel` stops whatever comes before the job exists. */
+  constructor(title, cancel) {
+    this.#cancel = cancel;
+    onClick(this.#button, () => this.#cancel());
+    const words = el("div", {}, el("h2", {}, title), el("div", { className: "row" }, this.#status, this.#counter));
+    const top = el("div", { className: "row apart top" }, words, this.#button);
+    this.#row = el("li", { className: "job running panel stack", "data-collection": this.#collection }, top, this.#bar);
+    $("#jobs").prepend(this.#row);
+  }
+
+  progress(status, share, counter = "") {
+    if (this.#status.textContent !== status) this.#status.textContent = status;
+    this.#counter.textContent = counter;
+    this.#bar.value = share;
+  }
+
+  end(status, ...content) {
+    this.progress(status, 1);
+    this.#bar.remove();
+    this.#row.classList.remove("running");
+    this.#row.append(...content.filter(Boolean));
+    Object.assign(this.#button, { textContent: "Dismiss", hidden: false });
+    this.#cancel = () => this.#row.remove();
+  }
+
+  /** Show a job until it ends. `unsent` are failures from before it began. */
+  async follow(job, unsent = []) {
+    const url = `/jobs/${job.id}`;
+    followed.add(job.id);
+    this.#cancel = () => call("POST", `${url}/cancel`);
+    this.#button.hidden = job.kind === "fill";
+    while (job.state === "queued" || job.state === "running") {
+      const counter = `${job.processed.toLocaleString("en")} of ${count(job.total, "file")}`;
+      this.progress("Working. You can close this page.", job.processed / (job.total || 1), counter);
+      await pause(POLL_MILLISECONDS);
+      try {
+        job = await get(url);
+      } catch (error) {
+        if (error.code === "not_found" || error.code === "unauthorised") {
+          followed.delete(job.id);
+          return this.#row.remove();
+        }
+        this.progress("The service is not answering. The job goes on when it is back.", this.#bar.value);
+        await pause(RETRY_MILLISECONDS);
+      }
+    }
+    const failures = [...unsent, ...job.failures];
+    const browse = el("a", { href: link({ collection: this.#collection, view: "catalogue" }) }, "See the catalogue");
+    await refresh(store.collection?.name === this.#collection ? {} : null).catch(report);
+    this.end(
+      outcome(job, failures.length),
+      notes(failures, `${count(failures.length, "file")} failed`, "failures"),
+      notes(job.warnings, count(job.warnings.length, "warning"), "warnings"),
+      job.added > 0 && job.kind === "import" && browse,
+    );
+  }
+}
+
+function outcome({ kind, state, processed, added, failed, error }, allFailed) {
+  if (state === "failed") return `It stopped. ${error}`;
+  if (kind === "fill") return state === "done" ? "Done." : "Cancelled.";
+  const unchanged = processed - added - failed;
+  const counts = [`Added ${count(added, "picture")}`, unchanged && `${unchanged.toLocaleString("en")} already here`, allFailed && `${allFailed.toLocaleString("en")} failed`];
+  const summary = `${counts.filter(Boolean).join("; ")}.`;
+  return state === "done" ? summary : `Cancelled. ${summary} Import it again to go on.`;
+}
+
+function notes(items, summary, className) {
+  if (!items.length) return null;
+  const list = el("dl");
+  const more = el("button", { className: "quiet", onclick: () => extend() }, "Show more");
+  const extend = () => {
+    const batch = items.slice(list.children.length / 2).slice(0, NOTES_AT_A_TIME);
+    list.append(...batch.flatMap(({ file, detail }) => [el("dt", {}, file), el("dd", {}, detail)]));
+    more.hidden = list.children.length / 2 === items.length;
+  };
+  extend();
+  return el("details", { className, open: items.length <= 10 }, el("summary", {}, summary), list, more);
+}
+
+/** Pick up the jobs that were started before this page loaded, or elsewhere. */
+async function pickUp() {
+  const { name } = store.collection;
+  for (const row of $("#jobs").children) row.hidden = row.dataset.collection !== name;
+  const running = await getAll(here("jobs"), { unfinished: true });
+  if (store.collection?.name !== name) return;
+  for (const job of running.filter(({ id }) => !followed.has(id))) {
+    const started = new Date(job.created).toLocaleTimeString([], { timeStyle: "short" });
+    new JobRow(job.kind === "fill" ? "Filling in a descriptor" : `Import started at ${started}`).follow(job);
+  }
+}
+
+for (const event of ["switched", "changed"]) on(event, () => pickUp().catch(report));

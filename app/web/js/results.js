@@ -1,0 +1,65 @@
+// Show what a search found, in words and as cards.
+
+import { card } from "./cards.js";
+import { $, el } from "./dom.js";
+import { clearFilter, filter } from "./filters.js";
+import { pin } from "./outlines.js";
+import { link, store } from "./store.js";
+import { count, percent } from "./words.js";
+
+/** Fill the answer: a headline with a line and perhaps an action under it, and then `content`. */
+export function showAnswer({ headline, detail, action }, ...content) {
+  $("#verdict").replaceChildren(el("div", {}, el("h1", {}, headline), el("p", { className: "hint" }, detail)), action || "");
+  $("#results").replaceChildren(...content);
+}
+
+function cards({ results, match }) {
+  const list = el("ol", { className: "cards", "aria-label": "Results" }, results.map(card));
+  list.classList.toggle("matched", match === true);
+  list.classList.toggle("unmatched", match === false);
+  return list;
+}
+
+function showNone(otherwise) {
+  if (filter()) {
+    const action = el("button", { onclick: clearFilter }, "Clear the filter");
+    showAnswer({ headline: "No material passes the filter", detail: "Loosen it, or clear it.", action });
+  } else {
+    const action = el("a", { className: "button writes", href: link({ view: "import" }) }, "Import pictures");
+    showAnswer({ headline: "Nothing to compare with", detail: otherwise, action });
+  }
+}
+
+/** `addPhoto` is offered if the collection lacks the material. */
+export function showRanking(ranking, addPhoto) {
+  const [first] = ranking.results;
+  if (!first) return showNone("This collection has no materials yet.");
+  let verdict = { headline: "Nearest materials", detail: `By ${ranking.descriptor} with ${ranking.metric}, which gives no confidence.` };
+  if (ranking.match) {
+    verdict = { headline: ["Probably ", el("em", {}, first.material)], detail: `${percent(first.confidence)} confidence. The nearest others follow.` };
+  } else if (ranking.match === false) {
+    verdict = {
+      headline: "Nothing like this here",
+      detail: `These are only the nearest. ${filter() ? "Loosen the filter, or mark" : "Mark"} a part with one material, or try a closer photo.`,
+      action: store.canWrite && el("button", { onclick: addPhoto }, "Add it as a material"),
+    };
+  }
+  showAnswer(verdict, cards(ranking));
+}
+
+export function showSimilar(ranking, material) {
+  if (!ranking.results.length) return showNone("This collection has no other material yet.");
+  // Whether another material is the very same is not the question here.
+  const results = ranking.results.map(({ confidence, distance, ...result }) => result);
+  showAnswer({ headline: ["More like ", el("em", {}, material)], detail: "The most alike come first." }, cards({ results }));
+}
+
+export function showScene({ regions }) {
+  if (!regions.some(({ results }) => results.length)) return showNone("This collection has no materials yet.");
+  const part = (region, index) => {
+    const name = region.match === false ? "Nothing like this here" : `${region.match ? "Probably" : "Nearest:"} ${region.results[0].material}`;
+    const share = el("small", {}, `${Math.round(100 * region.area)}% of the photo`);
+    return el("section", { className: "part" }, el("h2", {}, pin(index), name, share), cards(region));
+  };
+  showAnswer({ headline: `${count(regions.length, "part")} in this scene`, detail: "Each was searched by itself. The largest comes first." }, ...regions.map(part));
+}
