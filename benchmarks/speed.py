@@ -6,6 +6,7 @@ Run it on an idle machine. On Linux, everything but the second thread is pinned 
 """
 
 import argparse
+import hashlib
 import io
 import os
 import socket
@@ -212,10 +213,12 @@ def threads_table(names, pixels):
     heading("Pictures of 256 px a second", "Descriptors", "One thread", "Two threads", "Gain")
     defaults = Settings().descriptors
     chosen = {"All defaults": defaults} | {f"`{name}`": [name] for name in names if name in defaults}
-    for label, some in chosen.items():
-        task = partial(describe_many, pixels, some)
+    tasks = {label: partial(describe_many, pixels, some) for label, some in chosen.items()}
+    tasks["SHA-256, the machine's own gain"] = partial(hashlib.sha256, bytes(10**7))
+    for label, task in tasks.items():
         task()
-        one, two = np.median([(rate(task, 1), rate(task, 2)) for _ in range(3)], axis=0)
+        # Other processes can only lower a rate, so the best of each is the truest.
+        one, two = np.max([(rate(task, 1), rate(task, 2)) for _ in range(4)], axis=0)
         line(label, f"{one:,.0f}", f"{two:,.0f}", f"{two / one:.2f}×")
 
 
