@@ -7,7 +7,7 @@ import zlib
 import numpy as np
 from PIL import Image, ImageFilter
 
-from app.arrays import Floats, Pixels
+from app.arrays import Floats
 from app.boundaries.layer import Layer, Layers
 from app.boundaries.methods import WORKING_AREA, detect, layers
 from app.boundaries.options import Format, LiteOptions, Method
@@ -24,7 +24,7 @@ def boundary_file(data: bytes, method: Method, form: Format, options: LiteOption
         return as_layers(layers(photo.pixels, method, options))
     strength = detect(photo.pixels, method, options)
     if form == "overlay":
-        return as_overlay(strength, decode(data).pixels)
+        return as_overlay(strength, Image.fromarray(decode(data).pixels))
     return as_npy(strength, photo.size) if form == "npy" else as_png(strength, photo.size)
 
 
@@ -40,12 +40,20 @@ def as_png(strength: Floats, size: tuple[int, int]) -> bytes:
 
 def as_npy(strength: Floats, size: tuple[int, int]) -> bytes:
     """A NumPy file of height×width `float32`."""
-    return _npy(np.asarray(enlarge(strength, size)))
+    width, height = size
+    rows = np.asarray(enlarge(strength, (width, len(strength))), "<f4")
+    header = io.BytesIO()
+    np.lib.format.write_array_header_1_0(
+        header, {"descr": "<f4", "fortran_order": False, "shape": (height, width)}
+    )
+    # Repeating the rows straight into the reply spares two more copies of a large map.
+    sources = (2 * np.arange(height) + 1) * len(rows) // (2 * height)
+    return b"".join([header.getvalue(), *(rows[source] for source in sources)])
 
 
-def as_overlay(strength: Floats, photo: Pixels) -> bytes:
-    """A PNG of the photo, dimmed a little, with the boundaries in yellow."""
-    picture = Image.fromarray(photo).point(lambda level: level * 3 // 4)
+def as_overlay(strength: Floats, picture: Image.Image) -> bytes:
+    """Dim an RGB picture a little and draw the boundaries on it in yellow, in place. Gives it as a PNG."""
+    picture.paste(0, mask=Image.new("L", picture.size, 64))
     lines = Image.fromarray(_grey(np.interp(strength, (0.1, 0.45), (0, 1)).astype(np.float32)))
     if lines.size != picture.size:
         lines = lines.filter(ImageFilter.SMOOTH).point(lambda level: 2 * level)

@@ -7,11 +7,11 @@ border at the strength where it went gives an ultrametric contour map: any thres
 
 from typing import NamedTuple
 
-import higra
 import numpy as np
 from numpy.typing import NDArray
 
 from app.arrays import Doubles, Floats, Integers, kernel
+from app.boundaries.joining import Rule, join
 
 Labels = NDArray[np.int32]
 """H×W region numbers."""
@@ -38,15 +38,11 @@ class Arcs(NamedTuple):
 def contour_map(strength: Floats) -> Floats:
     """The ultrametric contour map of an H×W map whose ridges are boundaries."""
     basins, count = watershed(strength)
+    arcs = arcs_between(basins, strength)
+    means = np.bincount(arcs.crack_arcs, _crests(strength, arcs.cracks)) / arcs.lengths
+    _, levels = join(arcs.sides, arcs.lengths, means, np.ones(count), Rule())
     drawn = np.zeros(strength.size, np.float32)
-    if count > 1:
-        arcs = arcs_between(basins, strength)
-        means = np.bincount(arcs.crack_arcs, _crests(strength, arcs.cracks)) / arcs.lengths
-        graph = higra.UndirectedGraph(count)
-        graph.add_edges(*arcs.sides)
-        tree, levels = higra.binary_partition_tree_average_linkage(graph, means, arcs.lengths)
-        parted = levels[tree.lowest_common_ancestor(*graph.edge_list())].astype(np.float32)
-        np.maximum.at(drawn, arcs.cracks[0], parted[arcs.crack_arcs])
+    np.maximum.at(drawn, arcs.cracks[0], levels.astype(np.float32)[arcs.crack_arcs])
     return drawn.reshape(strength.shape)
 
 

@@ -1,7 +1,7 @@
 """The geometry of one connected region."""
 
 import numpy as np
-from skimage.measure import approximate_polygon, find_contours
+from skimage.measure import find_contours
 
 from app.arrays import Doubles, Mask, kernel
 
@@ -13,7 +13,7 @@ def outline(mask: Mask) -> Doubles:
     """The outer polygon as N×2 (x, y), within about a pixel. (0, 0) is the picture's top left corner."""
     contours = find_contours(np.pad(mask, 1), 0.5)
     outer = min(contours, key=lambda points: points[:, 0].min())
-    points, size = approximate_polygon(outer, 1)[:-1, ::-1] - 0.5, np.array(mask.shape[::-1])
+    points, size = _simplified(outer)[:, ::-1] - 0.5, np.array(mask.shape[::-1])
     # Contours cut each corner by half a pixel, which would tilt the sides that run along the frame.
     return np.where(points <= 0.5, 0, np.where(points >= size - 0.5, size, points))
 
@@ -21,6 +21,26 @@ def outline(mask: Mask) -> Doubles:
 def inner_box(mask: Mask) -> tuple[int, int, int, int]:
     """(left, top, right, bottom) of the largest box in an H×W mask, at most twice as long as wide."""
     return _inner_box(np.ascontiguousarray(mask))
+
+
+def _simplified(line: Doubles) -> Doubles:
+    """The corners that keep a line within a pixel, less its last point (Douglas and Peucker, 1973).
+
+    scikit-image's version imports `scipy.signal`, which would cost the server 50 MB.
+    """
+    points, corners = line[:, 0] + 1j * line[:, 1], []
+    spans = [(0, len(line) - 1)]
+    while spans:
+        start, end = spans.pop()
+        offsets, chord = points[start:end] - points[start], points[end] - points[start]
+        along = (offsets / chord).real.clip(0, 1) if chord else 0
+        strays = np.abs(offsets - along * chord)
+        if strays.max() > 1:
+            farthest = start + int(strays.argmax())
+            spans += [(farthest, end), (start, farthest)]
+        else:
+            corners.append(start)
+    return line[corners]
 
 
 @kernel

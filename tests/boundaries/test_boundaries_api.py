@@ -66,6 +66,14 @@ def test_a_large_turned_photo_gets_a_map_of_its_upright_size(api, form):
     assert abs(np.asarray(picture.convert("L")).mean(axis=0).argmax() - 600) < 6
 
 
+def test_a_large_npy_is_the_large_png(api):
+    file = encoded(Image.fromarray(PIXELS).resize((811, 577)), "JPEG")
+    floats = np.load(ask(api, file, method="canny", format="npy"))
+    np.testing.assert_allclose(
+        255 * floats, np.asarray(Image.open(ask(api, file, method="canny"))), atol=0.501
+    )
+
+
 def test_options_reach_pb_lite(api):
     choice = {"radii": "3,7", "scales": ["1", "3"], "textons": 5, "mean": "squared"}
     floats = np.load(ask(api, method="pb_lite", format="npy", orientations="", **choice))

@@ -6,7 +6,7 @@ from scipy import ndimage
 from skimage.color import rgb2lab
 from skimage.draw import polygon2mask
 
-from app.boundaries import edges, filters, regions, shapes, textons
+from app.boundaries import edges, filters, joining, regions, shapes, textons
 
 
 def clouds(seed, shape=(60, 75), sigma=3):
@@ -102,3 +102,26 @@ def test_no_rungs_join_two_close_contours():
     contours = regions.contour_map(rails.astype(np.float32))
     assert contours[np.abs(across) < 2].max() < 0.3
     assert contours[np.abs(np.abs(across) - 4) < 1].max() > 0.8
+
+
+@pytest.mark.parametrize("rule", [joining.Rule(), joining.Rule(0.5, 0.08, 0.04, 12)])
+def test_joining_is_the_same_as_measuring_every_border_afresh(rule):
+    strength = clouds(4, (30, 36), 1.2)
+    basins, _ = regions.watershed(strength)
+    first, labels = regions.arcs_between(basins, strength), basins.copy()
+    expected = np.full(len(first.lengths), np.inf)
+    while (arcs := regions.arcs_between(labels, strength)).lengths.size:
+        one, other = (np.bincount(labels.ravel()) / labels.size)[arcs.sides]
+        costs = arcs.strengths * (one * other / (one + other)) ** rule.area_power
+        if len(np.unique(labels)) <= rule.most:
+            costs[(costs > rule.dearest) & (np.minimum(one, other) >= rule.smallest)] = np.inf
+        if costs.min() == np.inf:
+            break
+        kept, gone = arcs.sides[:, costs.argmin()]
+        labels[labels == gone] = kept
+        joined = first.crack_arcs[np.equal(*labels.ravel()[first.cracks])]
+        expected[joined[np.isinf(expected[joined])]] = costs.min()
+    areas = np.bincount(basins.ravel()) / basins.size
+    owners, levels = joining.join(first.sides, first.lengths, first.strengths, areas, rule)
+    np.testing.assert_allclose(levels, expected)
+    assert np.array_equal(np.equal(*owners[first.sides]), np.isfinite(expected))
