@@ -44,7 +44,7 @@ class Settings(BaseSettings):
     descriptors: Annotated[tuple[str, ...], NoDecode] = Field(DEFAULT_DESCRIPTORS, min_length=1)
     database_url: SecretStr | None = None
     read_database_url: SecretStr | None = None
-    files_url: str | None = None
+    files_url: str | None = Field(None, pattern="^s3://.+")
     threads: int = Field(default_factory=_cores, ge=1)
     run_jobs: bool = True
     lease_seconds: float = Field(30, gt=0)

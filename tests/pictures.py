@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+import zlib
 
 import numpy as np
 from PIL import Image
@@ -42,3 +43,11 @@ def zipped(files, compression=zipfile.ZIP_STORED):
         for name, content in files.items():
             writer.writestr(name, content)
     return archive.getvalue()
+
+
+def png_chunks(chunks):
+    """A PNG file of exactly these chunks."""
+    parts = [name + data for name, data in (chunks | {b"IEND": b""}).items()]
+    return b"\x89PNG\r\n\x1a\n" + b"".join(
+        (len(part) - 4).to_bytes(4) + part + zlib.crc32(part).to_bytes(4) for part in parts
+    )

@@ -19,6 +19,7 @@ from app.errors import NotFoundError, StorageFullError, TexturefindError, Unavai
 log = logging.getLogger(__name__)
 
 _POLL_SECONDS = 1
+_TIDY_SECONDS = 60
 _MOST_ATTEMPTS = 25
 """A task that has been taken this often without an end is probably what kills its workers."""
 _NEXT = (
@@ -61,9 +62,13 @@ class _Runner:
         self._importer = Importer(catalogue)
 
     def sweep(self) -> None:
+        tidied = time.monotonic()
         # The pause between batches lets writers in.
         while not self.stopping.wait(0.02 if self._catalogue.sweep() else _POLL_SECONDS):
-            pass
+            if time.monotonic() > tidied + _TIDY_SECONDS:  # Another replica may have deleted a collection.
+                tidied = time.monotonic()
+                with suppress(UnavailableError):
+                    self._catalogue.drop_unused_indexes()
 
     def work(self) -> None:
         while not self.stopping.is_set():

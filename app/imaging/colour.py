@@ -9,13 +9,18 @@ from PIL import Image, ImageCms
 from app.arrays import Pixels
 from app.errors import UnusablePictureError
 
+_STRIP_ROWS = 256
+
 
 def to_srgb(image: Image.Image, profile: bytes | None) -> Pixels:
     """Convert by the embedded profile, if it is sound. Hidden pixels take the visible ones' mean colour."""
     alpha = image.getchannel("A") if image.mode in ("LA", "RGBA") else None
     opaque = image.convert(image.mode[:-1]) if alpha else image
     transform = _transform(profile, opaque.mode) if profile else None
-    pixels = np.array(transform.apply(opaque) if transform else opaque.convert("RGB"))
+    pixels = np.empty((image.height, image.width, 3), np.uint8)
+    for top in range(0, image.height, _STRIP_ROWS):  # Whole, each step would be another copy of the picture.
+        strip = opaque.crop((0, top, image.width, min(top + _STRIP_ROWS, image.height)))
+        pixels[top : top + _STRIP_ROWS] = transform.apply(strip) if transform else strip.convert("RGB")
     if alpha is None or alpha.getextrema()[0] == 255:
         return pixels
     cover = np.asarray(alpha, np.float32)[..., None] / 255

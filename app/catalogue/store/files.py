@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import IO, TYPE_CHECKING
 
 from obstore.exceptions import BaseError
-from obstore.store import LocalStore, from_url
+from obstore.store import LocalStore, S3Store
 from typing_extensions import Buffer
 
 from app.errors import NotFoundError, StorageFullError, UnavailableError
@@ -42,7 +42,10 @@ class Files:
     def __init__(self, data_dir: Path, url: str | None = None) -> None:
         self._store: ObjectStore
         with _translated():
-            self._store = from_url(url) if url else LocalStore(data_dir / FILES_FOLDER, mkdir=True)
+            if url:  # By default obstore retries for three minutes, while the request waits.
+                self._store = S3Store.from_url(url, retry_config={"max_retries": 3})
+            else:
+                self._store = LocalStore(data_dir / FILES_FOLDER, mkdir=True)
         self._folder = self._store.prefix if isinstance(self._store, LocalStore) else None
 
     def write(self, name: str, content: bytes | IO[bytes]) -> None:

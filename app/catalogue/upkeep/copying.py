@@ -2,6 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
+from tempfile import SpooledTemporaryFile
 
 from sqlalchemy import Connection, select
 
@@ -11,6 +12,7 @@ from app.catalogue.store.files import Files, archive_name
 from app.catalogue.store.tables import images, jobs
 
 _AT_ONCE = 8
+_MOST_BYTES_IN_MEMORY = 20_000_000
 
 
 def owned_files(connection: Connection) -> dict[str, str | None]:
@@ -25,7 +27,10 @@ def copy_files(connection: Connection, source: Files, target: Files) -> None:
     """Copy every file that this database needs."""
 
     def copy(name: str) -> None:
-        with source.open(name) as content:
+        with SpooledTemporaryFile(_MOST_BYTES_IN_MEMORY) as content:
+            for piece in source.stream(name):
+                content.write(piece)
+            content.seek(0)
             target.write(name, content)
 
     names = iter(owned_files(connection))
