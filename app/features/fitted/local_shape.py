@@ -6,7 +6,6 @@ describe the scale (Tuzel, Porikli and Meer 2006).
 """
 
 import math
-from functools import cache
 
 import numpy as np
 
@@ -21,21 +20,45 @@ PER_LEVEL = _SUMMARIES + _SHAPES + _SHAPES * (_SHAPES + 1) // 2
 _QUIET = np.float32(1e-7)
 """A squared log contrast far under one grey level, which keeps flat pictures finite."""
 _HALF, _TENTH = np.float32(0.5), np.float32(0.1)
+_WITH_GREY = np.array([[1 / 3] * 3, *np.eye(3)], np.float32)
+_OPPONENTS = np.array([[1, 0, 0, 0], [0, 1, 0, -1], [0, -1, 2, -1]] / np.sqrt([[1], [2], [6]]), np.float32)
 
 
-@cache
-def _gaussian(source: int, target: int, sigma: float) -> Floats:
-    """target×source: resample a line with a Gaussian of `sigma` target pixels."""
-    gaps = (np.arange(source) + 0.5) * target / source - (np.arange(target)[:, None] + 0.5)
-    weights = np.where(np.abs(gaps) < 5 * sigma, np.exp(-0.5 * (gaps / sigma) ** 2), 0)
-    return np.asarray(weights / weights.sum(1, keepdims=True), np.float32)
+@kernel
+def _resample_and_transpose(planes: Floats, target: int, sigma: float) -> Floats:
+    """Resample every column to `target` values, with a Gaussian of `sigma` target pixels."""
+    count, height, width = planes.shape
+    step = height / target
+    lines = np.empty((count, target, width), np.float32)
+    weights = np.empty(height, np.float32)
+    for y in range(target):
+        centre, reach = (y + 0.5) * step - 0.5, 3.3 * sigma * step
+        first, last = max(0, math.ceil(centre - reach)), min(height, math.floor(centre + reach) + 1)
+        total = 0.0
+        for source in range(first, last):
+            weights[source] = math.exp(-0.5 * ((source - centre) / (sigma * step)) ** 2)
+            total += weights[source]
+        for plane in range(count):
+            line = lines[plane, y]
+            line[:] = 0
+            for source in range(first, last):
+                weight, row = np.float32(weights[source] / total), planes[plane, source]
+                for x in range(width):
+                    line[x] += weight * row[x]
+    turned = np.empty((count, width, target), np.float32)
+    for plane in range(count):
+        for x in range(width):
+            for y in range(target):
+                turned[plane, x, y] = lines[plane, y, x]
+    return turned
 
 
+@kernel
 def _smooth(planes: Floats, side: int, sigma: float) -> Floats:
-    matrix = _gaussian(planes.shape[-1], side, sigma)
-    return matrix @ planes @ matrix.T
+    return _resample_and_transpose(_resample_and_transpose(planes, side, sigma), side, sigma)
 
 
+@kernel
 def _surround(planes: Floats) -> Floats:
     """A Gaussian blur of about 3 pixels, by way of a smaller picture."""
     side = planes.shape[-1]
@@ -158,25 +181,24 @@ def _mean(values: Floats) -> np.float32:
 
 
 @kernel
-def _summarise(jets: Floats, near: Floats, row: Floats) -> None:
-    typical = _mean(jets[2])
-    row[0], row[1] = math.log(typical), math.log(_mean(jets[11]))
-    _harmonics(jets[0], jets[1], jets[3], row[2:6])
-    _harmonics(jets[4], jets[5], jets[6], row[6:_SUMMARIES])
-    _moments(_shapes(jets, near, typical, np.float32(_mean(jets[10]) + 1e-3)), row[_SUMMARIES:])
+def _levels(planes: Floats) -> Floats:
+    rows = np.empty((len(LEVELS), PER_LEVEL), np.float32)
+    for level, side in enumerate(LEVELS):
+        planes = _smooth(planes, side, 0.65)
+        square = _jets(planes, _surround(planes))
+        jets, near = square.reshape(12, -1), _surround(square[:3]).reshape(3, -1)
+        row, typical = rows[level], _mean(jets[2])
+        row[0], row[1] = math.log(typical), math.log(_mean(jets[11]))
+        _harmonics(jets[0], jets[1], jets[3], row[2:6])
+        _harmonics(jets[4], jets[5], jets[6], row[6:_SUMMARIES])
+        _moments(_shapes(jets, near, typical, np.float32(_mean(jets[10]) + 1e-3)), row[_SUMMARIES:])
+    return rows
 
 
 def statistics(picture: Floats) -> Floats:
     """7×114 values for 3×192×192 pixels, finest scale first. Quarter turns and mirroring change none."""
-    grey = picture.mean(0)
-    floor = 0.2 * grey.mean() + 2
-    red, green, blue = np.log(picture + floor)
-    light = np.log(grey + floor)
-    light -= _smooth(_smooth(light, 8, 0.7), SIDE, 17)  # uneven lighting
-    planes = np.stack([light, (red - blue) / 2**0.5, (2 * green - red - blue) / 6**0.5])
-    rows = np.empty((len(LEVELS), PER_LEVEL), np.float32)
-    for side, row in zip(LEVELS, rows, strict=True):
-        planes = _smooth(planes, side, 0.65)
-        jets = _jets(planes, _surround(planes))
-        _summarise(jets.reshape(len(jets), -1), _surround(jets[:3]).reshape(3, -1), row)
-    return rows
+    planes = np.einsum("ij,jyx->iyx", _WITH_GREY, picture)
+    planes += 0.2 * planes[0].mean() + 2
+    planes = np.einsum("ij,jyx->iyx", _OPPONENTS, np.log(planes, out=planes), order="C")
+    planes[:1] -= _smooth(_smooth(planes[:1], 8, 0.7), SIDE, 17.0)  # uneven lighting
+    return _levels(planes)
