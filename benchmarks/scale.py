@@ -27,6 +27,7 @@ from app.index.confidence import RIVALS
 from app.index.dissimilarity import Measure
 from app.index.interface import Query
 from app.index.ranking import EXACT_ROWS
+from app.index.sketch import sketch_name
 from app.settings import Settings
 from benchmarks import scale_store
 from benchmarks.scale_store import COLLECTION
@@ -132,8 +133,9 @@ def measure_searches(catalogue: Catalogue, descriptor: Descriptor, vectors: Floa
 def measure_server(data_dir: Path, descriptor: Descriptor, count: int, pictures: list[Path]) -> str:
     """A sentence on a server's first start, which builds the index, and on its second."""
     with open_catalogue(Settings(data_dir=data_dir, database_url=None)) as catalogue:
-        folder = data_dir / "indexes" / open_scope(catalogue, COLLECTION, SearchOptions()).space.id
-    index_file = folder / f"{descriptor.metric}.faiss" if count >= EXACT_ROWS else None
+        scope = open_scope(catalogue, COLLECTION, SearchOptions())
+    folder = data_dir / "indexes" / scope.space.id
+    index_file = folder / f"{sketch_name(scope.measure)}.faiss" if count >= EXACT_ROWS else None
     first = scale_store.restart(data_dir, descriptor.name, pictures, index_file)
     second = scale_store.restart(data_dir, descriptor.name, pictures, None)
     sizes = ", ".join(f"{path.name} {path.stat().st_size / 1e6:.0f} MB" for path in folder.glob("*"))

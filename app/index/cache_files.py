@@ -32,7 +32,7 @@ _SPARE_BYTES = 100_000_000
 
 
 class CacheFiles:
-    """The vectors as one mapped file, and a FAISS file for each metric that is searched."""
+    """The vectors as one mapped file, and a FAISS file for each sketch that is searched."""
 
     def __init__(self, folder: Path, size: int) -> None:
         self._folder = folder
@@ -69,31 +69,29 @@ class CacheFiles:
             log.warning("Vectors cannot be cached in %s, so they stay in memory: %s", self._folder, error)
             return None
 
-    def read_candidates(self, metric: str, table: Table) -> Candidates | None:
+    def read_candidates(self, name: str, table: Table) -> Candidates | None:
         """The index that was filed for this table's base, if it is whole."""
         try:
-            data = (self._folder / f"{metric}.faiss").read_bytes()
+            data = (self._folder / f"{name}.faiss").read_bytes()
         except OSError:
             return None
-        if data[:4] != _seal(data[4:], metric, table):  # FAISS may abort on what it cannot parse.
-            log.warning(
-                "The %s index in %s is stale or damaged, and will be made again.", metric, self._folder
-            )
+        if data[:4] != _seal(data[4:], name, table):  # FAISS may abort on what it cannot parse.
+            log.warning("The %s index in %s is stale or damaged, and will be made again.", name, self._folder)
             return None
         try:
-            return Candidates.from_parts(metric, safetensors.numpy.load(data[4:]))
+            return Candidates.from_parts(name, safetensors.numpy.load(data[4:]))
         except RuntimeError as error:
-            log.warning("This FAISS cannot read the %s index in %s: %s", metric, self._folder, error)
+            log.warning("This FAISS cannot read the %s index in %s: %s", name, self._folder, error)
             return None
 
     def write_candidates(self, candidates: Candidates, table: Table) -> None:
         """File the index of this table's base."""
-        metric, data = candidates.sketch.metric, safetensors.numpy.save(candidates.to_parts())
+        name, data = candidates.sketch.name, safetensors.numpy.save(candidates.to_parts())
         try:
-            with self._replacing(f"{metric}.faiss", len(data)) as file:
-                file.writelines([_seal(data, metric, table), data])
+            with self._replacing(f"{name}.faiss", len(data)) as file:
+                file.writelines([_seal(data, name, table), data])
         except OSError as error:
-            log.warning("The %s index cannot be cached in %s: %s", metric, self._folder, error)
+            log.warning("The %s index cannot be cached in %s: %s", name, self._folder, error)
 
     def delete(self) -> None:
         """Remove the files."""
@@ -137,7 +135,7 @@ def clear_unfinished(folder: Path) -> None:
         path.unlink()
 
 
-def _seal(data: bytes, metric: str, table: Table) -> bytes:
+def _seal(data: bytes, name: str, table: Table) -> bytes:
     """A CRC of an index and of what it was made from: which rows, in which order, by which method."""
-    source = f"{sketch.VERSION} {metric} {table.base_checksum}".encode()
+    source = f"{sketch.VERSION} {name} {table.base_checksum}".encode()
     return zlib.crc32(data, zlib.crc32(table.images[: len(table.base)].data, zlib.crc32(source))).to_bytes(4)

@@ -14,9 +14,9 @@ from app.index.dissimilarity import Measure
 from app.index.sketch import SAMPLE, Sketch
 from app.index.table import Table
 
-_PROBES = 192
-"""Of 2√N cells, so a search reads about 100√N codes."""
-_DEPTH_FOR_PROBES = 1024
+_PROBES = 160
+"""Of 2√N cells, so a search reads about 80√N codes."""
+_DEPTH_FOR_PROBES = 2048
 """A search for more candidates than this also reads more cells."""
 _POINTS_A_CELL = 32
 _ROUNDS = 6
@@ -52,9 +52,9 @@ class Candidates:
         return cls(sketch, index)._filled(table, count, check)
 
     @classmethod
-    def from_parts(cls, metric: str, parts: dict[str, NDArray[np.uint8]]) -> Self:
+    def from_parts(cls, name: str, parts: dict[str, NDArray[np.uint8]]) -> Self:
         """The inverse of `to_parts`."""
-        return cls(Sketch.from_bytes(metric, parts["sketch"].tobytes()), _deserialised(parts["index"]))
+        return cls(Sketch.from_bytes(name, parts["sketch"].tobytes()), _deserialised(parts["index"]))
 
     def to_parts(self) -> dict[str, NDArray[np.uint8]]:
         """The bytes of the sketch and of the index."""
@@ -79,8 +79,11 @@ class Candidates:
 
     def nearest(
         self, target: Floats, depth: int, allowed: NDArray[np.uint8] | None, share: float
-    ) -> Integers:
-        """Up to `depth` rows, nearest first. `allowed` has a bit a row, of which `share` are set."""
+    ) -> tuple[Integers, Floats]:
+        """Up to `depth` rows, nearest first, and their rough squared distances.
+
+        `allowed` has a bit for each row, and `share` of them are set.
+        """
         faiss.omp_set_num_threads(1)  # The setting is each thread's own.
         probes = _PROBES * math.sqrt(max(1, depth / _DEPTH_FOR_PROBES)) / share
         options = faiss.SearchParametersIVF()
@@ -88,8 +91,8 @@ class Candidates:
         if allowed is not None:
             selector = faiss.IDSelectorBitmap(len(allowed), faiss.swig_ptr(allowed))
             options.sel = selector  # A bare pointer: the name keeps it alive.
-        rows = self.index.search(target[None], depth, params=options)[1][0]
-        return np.asarray(rows[rows >= 0])
+        rough, rows = self.index.search(target[None], depth, params=options)
+        return rows[rows >= 0], rough[rows >= 0]
 
 
 def _deserialised(data: NDArray[np.uint8]) -> faiss.IndexIVF:

@@ -6,6 +6,9 @@ in a million, because a call to the C library would keep a loop from being vecto
 """
 
 import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
 
 from app.arrays import Doubles, Floats, Integers, kernel
 
@@ -21,6 +24,19 @@ _OCTAVE = 1 << 23
 _ONE_BITS = 127 * _OCTAVE
 _ROOT_HALF_BITS = int(_f32(0.5**0.5).view(np.int32))
 _LN2 = _f32(np.log(2))
+_CACHE_LINE = 64
+
+
+def _emit_prefetch(_context: object, builder: ir.IRBuilder, _types: object, values: list[ir.Value]) -> None:
+    pointer, whole = ir.IntType(8).as_pointer(), ir.IntType(32)
+    signature = ir.FunctionType(ir.VoidType(), [pointer, whole, whole, whole])
+    function = builder.module.declare_intrinsic("llvm.prefetch", [pointer], signature)
+    for_reading, into_level_two, as_data = whole(0), whole(2), whole(1)
+    builder.call(function, [builder.inttoptr(values[0], pointer), for_reading, into_level_two, as_data])
+
+
+_prefetch = intrinsic(lambda _context, address: (types.void(types.intp), _emit_prefetch))
+"""Ask for the memory at an address without waiting for it."""
 
 
 @kernel
@@ -127,7 +143,11 @@ def distances(
     points = np.empty((step, len(shift)), np.float32)
     places = np.arange(step)
     for start in range(0, len(rows), step):
-        chosen = rows[start : start + step]
+        chosen, coming = rows[start : start + step], rows[start + step : start + 2 * step]
+        if len(coming) and coming[-1] - coming[0] != len(coming) - 1:  # The processor foresees only runs.
+            for row in coming:
+                for offset in range(0, vectors.strides[0] + _CACHE_LINE, _CACHE_LINE):
+                    _prefetch(vectors.ctypes.data + row * vectors.strides[0] + offset)
         if link != UNCHANGED:
             embed(vectors, chosen, shift, scale, link, points)
         for shot in range(len(queries)):

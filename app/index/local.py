@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from app.arrays import Floats
 from app.errors import UnavailableError
 from app.features import lookup
 from app.index import ranking
@@ -14,6 +15,7 @@ from app.index.dissimilarity import Measure
 from app.index.interface import Hit, Query, Rows, Space, VectorSource
 from app.index.mirror import Mirror, View
 from app.index.ranking import Scored
+from app.index.sketch import sketch_name
 from app.index.statistics import statistics
 from app.index.table import Table
 from app.index.upkeep import Upkeep
@@ -101,19 +103,19 @@ class LocalIndex:
 
 
 def _search(view: View, query: Query) -> Scored:
-    table, index = view.table, view.indexes.get(query.measure.metric)
+    table, index = view.table, view.indexes.get(sketch_name(query.measure))
     allowed = table.allowed(query.materials)
     count = table.count if query.materials is None else int(np.count_nonzero(allowed))
     if index and not query.exact and count >= ranking.EXACT_ROWS:
         bits = table.alive_bits if query.materials is None else np.packbits(allowed, bitorder="little")
-        target = index.sketch.target(query.measure, query.vectors)
-        found = ranking.rerank(
-            query,
-            lambda depth: table.score(query, index.nearest(target, depth, bits, count / len(table))),
-            unindexed=table.score(query, np.flatnonzero(allowed[index.rows :]) + index.rows),
-            most=int(count * _DEEPEST_SHARE),
-        )
-        if found:
+        target = index.sketch.target(query.vectors)
+
+        def candidates(depth: int) -> tuple[Scored, Floats]:
+            rows, rough = index.nearest(target, depth, bits, count / len(table))
+            return table.score(query, rows), rough
+
+        unindexed = table.score(query, np.flatnonzero(allowed[index.rows :]) + index.rows)
+        if found := ranking.rerank(query, candidates, unindexed, most=int(count * _DEEPEST_SHARE)):
             return found
     starts = range(0, len(table), _SCAN_ROWS)
     parts = (

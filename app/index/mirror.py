@@ -16,6 +16,7 @@ from app.index.cache_files import CacheFiles
 from app.index.candidates import Candidates
 from app.index.dissimilarity import Measure
 from app.index.interface import Rows, Space, VectorSource
+from app.index.sketch import sketch_name
 from app.index.table import Table
 
 log = logging.getLogger(__name__)
@@ -27,7 +28,7 @@ _MOST_UNINDEXED = 1024
 
 
 class View(NamedTuple):
-    """A table, and by metric the indexes of its rows."""
+    """A table, and the indexes of its rows by their sketches' names."""
 
     table: Table
     indexes: dict[str, Candidates]
@@ -61,16 +62,17 @@ class Mirror:
             return self._view
 
     def want(self, measure: Measure) -> None:
-        """Keep an index for this metric from now on, beginning with the filed one if that is sound."""
-        if measure.metric in self._searched:
-            self._searched[measure.metric] = measure
+        """Keep an index for this measure from now on, beginning with the filed one if that is sound."""
+        name = sketch_name(measure)
+        if name in self._searched:
+            self._searched[name] = measure
             return
         with self._lock:
-            view, metric = self._view, measure.metric
-            if view and self._files and metric not in view.indexes and _is_large(view.table):
-                filed = self._files.read_candidates(metric, view.table)
-                self._view = View(view.table, view.indexes | {metric: filed}) if filed else view
-            self._searched[metric] = measure
+            view = self._view
+            if view and self._files and name not in view.indexes and _is_large(view.table):
+                filed = self._files.read_candidates(name, view.table)
+                self._view = View(view.table, view.indexes | {name: filed}) if filed else view
+            self._searched[name] = measure
 
     def due(self) -> Callable[[], None] | None:
         """The next piece of upkeep, to be run by one thread at a time."""
@@ -81,8 +83,8 @@ class Mirror:
         clutter = len(table.recent) + (len(table) - table.count) / 2
         if clutter > max(len(table.base) / 8, _MOST_UNINDEXED):
             return partial(self._renew, table)
-        for metric, measure in self._wanted(table).items():
-            index = view.indexes.get(metric)
+        for name, measure in self._wanted(table).items():
+            index = view.indexes.get(name)
             if index is None:
                 return partial(self._begin, table, measure)
             if len(table) - index.rows > _MOST_UNINDEXED:
@@ -98,7 +100,9 @@ class Mirror:
                 return None
             table = view.table.after(changes)
         if table is None:
-            log.warning("The cached %s vectors differ from the database's: reading them again.", self._name)
+            log.warning(
+                "The cached %s vectors differ from the database's: reading them again.", self._descriptor
+            )
         return None if table is None else View(table, view.indexes)
 
     def _read_afresh(self) -> View | None:
@@ -107,7 +111,9 @@ class Mirror:
                 return None
             table = self._stored(changes.sequence, changes.count, changes.added)
         if table.checksum != changes.checksum:
-            log.error("The database's %s vectors do not match their checksum. Restore a backup.", self._name)
+            log.error(
+                "The database's %s vectors do not match their checksum. Restore a backup.", self._descriptor
+            )
         return View(replace(table, checksum=changes.checksum), {})  # The database is the truth, even so.
 
     def _stored(self, sequence: int, count: int, batches: Callable[[], Iterator[Rows]]) -> Table:
@@ -127,7 +133,7 @@ class Mirror:
     def _renew(self, table: Table) -> None:
         """Leave out the deleted rows, and fit new indexes to what the collection now holds."""
         fresh = self._stored(table.sequence, table.count, lambda: table.batches(np.flatnonzero(table.alive)))
-        indexes = {metric: self._build(fresh, measure) for metric, measure in self._wanted(fresh).items()}
+        indexes = {name: self._build(fresh, measure) for name, measure in self._wanted(fresh).items()}
         with self._lock:
             if self._view and self._view.table.base is table.base:
                 self._view = View(replace(fresh, checksum=table.checksum), indexes)  # Searches will catch up.
@@ -144,20 +150,26 @@ class Mirror:
         if self._files:
             self._files.write_candidates(index, table)
         seconds = time.monotonic() - started
-        log.info("Indexed %d %s vectors for %s in %.0f s.", index.rows, self._name, measure.metric, seconds)
+        log.info(
+            "Indexed %d %s vectors for %s in %.0f s.",
+            index.rows,
+            self._descriptor,
+            index.sketch.name,
+            seconds,
+        )
         return index
 
     def _adopt(self, table: Table, index: Candidates) -> None:
         with self._lock:
             if self._view and self._view.table.base is table.base:
-                self._view = View(self._view.table, self._view.indexes | {index.sketch.metric: index})
+                self._view = View(self._view.table, self._view.indexes | {index.sketch.name: index})
 
     def _check(self) -> None:
         if self.stopped:
             raise CancelledError
 
     @property
-    def _name(self) -> str:
+    def _descriptor(self) -> str:
         return self._space.descriptor.name
 
 

@@ -5,15 +5,27 @@ from typing import NamedTuple
 
 import numpy as np
 
-from app.arrays import Doubles, Integers
+from app.arrays import Doubles, Floats, Integers
 from app.index.interface import Hit, Query, Rows
 
 EXACT_ROWS = 20_000
 """Collections and filters with fewer vectors than this are scanned in full."""
-_LEAST_DEPTH = 256
-_ROUGH_DEPTH = {"l0.2": 1024}
-"""L0.2 rewards a few nearly equal values, which no Euclidean distance sees."""
-_MARGIN = 6
+_CANDIDATES_A_RESULT = 8
+_DEEPEST_FOR_REACH = 16_000
+
+
+class _Caution(NamedTuple):
+    spare: int
+    """Candidates to begin with, besides those for each result."""
+    margin: float
+    """A list must go this many times deeper than its last leader."""
+    reach: float
+    """Its last squared distance must be this many times its k-th, lest near copies fill it."""
+
+
+_USUAL = _Caution(spare=128, margin=5, reach=0)
+_CAUTIONS = {"l0.2": _Caution(spare=896, margin=2, reach=1.4)}
+"""L0.2 rewards a few nearly equal values, which no sketch sees, so a leader may come from far down."""
 
 
 class Scored(NamedTuple):
@@ -71,23 +83,27 @@ def as_hits(scored: Scored) -> list[Hit]:
     return list(map(Hit, *(column.tolist() for column in scored)))
 
 
-def rerank(query: Query, candidates: Callable[[int], Scored], unindexed: Scored, most: int) -> Scored | None:
-    """The leaders among an index's candidates and the vectors that it lacks.
+def rerank(
+    query: Query, candidates: Callable[[int], tuple[Scored, Floats]], unindexed: Scored, most: int
+) -> Scored | None:
+    """The leaders among an index's candidates and the vectors that it lacks. None if `most` are too few.
 
-    `candidates(depth)` scores up to `depth` of them, in the index's order. That order is trusted once
-    every leader comes from its first sixth; until then the depth grows. So the depth follows the query,
-    the metric and the number of images of a material. None means that `most` candidates were too few.
+    `candidates(depth)` gives up to `depth` of them in the index's order, scored, and the index's own
+    squared distances. That order is trusted once every leader comes from near its top; until then the
+    depth grows. So the depth follows the query, the metric and the number of images of a material.
     """
-    depth = max(_ROUGH_DEPTH.get(query.measure.metric, _LEAST_DEPTH), 2 * _MARGIN * query.k)
+    caution = _CAUTIONS.get(query.measure.metric, _USUAL)
+    depth = caution.spare + _CANDIDATES_A_RESULT * query.k
     while depth <= most:
-        found = candidates(depth)
+        found, rough = candidates(depth)
         scored = joined([unindexed, found])
         best = best_places(scored, query.k)
         if len(best) < query.k or len(found.images) < depth // 2:
             depth *= 4
             continue
-        needed = _MARGIN * int(best.max() - len(unindexed.images))
-        if needed <= len(found.images):
+        needed = int(caution.margin * (best.max() - len(unindexed.images)))
+        cramped = rough[-1] < caution.reach * rough[query.k] and 2 * depth <= min(most, _DEEPEST_FOR_REACH)
+        if needed <= len(found.images) and not cramped:
             return scored.take(best)
         depth = max(2 * depth, needed + depth // 4)
     return None

@@ -38,7 +38,7 @@ _CURVES: dict[str, tuple[Callable[[Floats], Floats], float]] = {
 class Sketch:
     """`curve((vector − shift) · scale) @ axes − centre`, where the axes are principal ones."""
 
-    metric: str
+    name: str
     shift: Floats
     scale: Floats
     axes: Floats
@@ -51,8 +51,9 @@ class Sketch:
         shift, scale = measure.statistics.mean, np.reciprocal(2 * measure.statistics.deviation)
         if measure.metric == "kl":
             shift, scale = np.zeros_like(shift), np.ones_like(scale)
-        elif measure.metric == "cosine":
-            shift, scale = np.zeros_like(shift), _blend(measure, measure.descriptor.colour)
+        elif measure.colour is not None:
+            colour = _rounded(measure.colour)
+            scale = cosine.embed(np.ones_like(scale), measure.descriptor, measure.statistics, colour)
         weights = measure.statistics.deviation ** (power / 2)
         bent = curve((sample - shift) * scale) * weights
         mean = bent.mean(0)
@@ -65,16 +66,16 @@ class Sketch:
         rotation = np.linalg.qr(np.random.default_rng(0).normal(size=(size, size))).Q
         axes = axes[:, :size] @ rotation[: len(axes)] / max(np.sqrt(variances.sum() / size), 1e-6)
         parts = shift, scale, axes * weights[:, None], mean @ axes
-        return cls(measure.metric, *(np.ascontiguousarray(part, np.float32) for part in parts))
+        return cls(sketch_name(measure), *(np.ascontiguousarray(part, np.float32) for part in parts))
 
     @classmethod
-    def from_bytes(cls, metric: str, data: bytes) -> Self:
+    def from_bytes(cls, name: str, data: bytes) -> Self:
         """The inverse of `to_bytes`."""
-        return cls(metric, **safetensors.numpy.load(data))
+        return cls(name, **safetensors.numpy.load(data))
 
     def to_bytes(self) -> bytes:
         """The arrays, as safetensors."""
-        return safetensors.numpy.save({name: part for name, part in asdict(self).items() if name != "metric"})
+        return safetensors.numpy.save({key: part for key, part in asdict(self).items() if key != "name"})
 
     @property
     def size(self) -> int:
@@ -83,18 +84,19 @@ class Sketch:
 
     def points(self, vectors: Floats) -> Floats:
         """The points of N stored vectors, within the range of half precision."""
-        curve, _ = _CURVES[self.metric]
+        curve, _ = _CURVES[self.name.partition("-")[0]]
         return (curve((vectors - self.shift) * self.scale) @ self.axes - self.centre).clip(-1e4, 1e4)
 
-    def target(self, measure: Measure, shots: Floats) -> Floats:
+    def target(self, shots: Floats) -> Floats:
         """The one point to search from: the least mean squared distance to several is at their mean."""
-        if self.metric == "cosine":
-            # Both parts of a stored vector have unit length, so weighing the query alone ranks them
-            # as weighing both would. One index then serves every weight of colour.
-            shots = shots * np.square(_blend(measure, measure.colour) / self.scale)
         return np.asarray(self.points(shots).mean(0))
 
 
-def _blend(measure: Measure, colour: float | None) -> Floats:
-    ones = np.ones(measure.descriptor.size, np.float32)
-    return cosine.embed(ones, measure.descriptor, measure.statistics, colour or 0)
+def sketch_name(measure: Measure) -> str:
+    """Measures with one name share a sketch, and so an index."""
+    return measure.metric if measure.colour is None else f"{measure.metric}-{_rounded(measure.colour):g}"
+
+
+def _rounded(colour: float) -> float:
+    """The nearest of five weights, which is near enough to choose candidates by."""
+    return round(4 * colour) / 4

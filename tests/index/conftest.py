@@ -98,8 +98,8 @@ class Store:
         query = Query(shots, Measure.choose(space.descriptor, space.statistics, metric, colour), k, **options)
         return query, sorted(self.index.nearest(space, query), key=lambda hit: (hit.distance, hit.material))
 
-    def settle(self, metric=None):
-        self.ask(self.fresh(1), metric)
+    def settle(self, metric=None, colour=None):
+        self.ask(self.fresh(1), metric, colour)
         self.index.settle()
 
     def check(self, queries=3, shots=None, **options):

@@ -6,7 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
+from app.features import lookup
 from app.index import ranking
+from app.index.dissimilarity import Measure
+from app.index.interface import Query
 from app.index.ranking import Scored
 
 
@@ -60,11 +63,11 @@ def test_faiss_gives_the_exhaustive_ranking_from_a_few_candidates(local, compare
 @pytest.mark.parametrize("name", ["lbp_riu2_grey", "gabor_grey", "opponent_gabor", "classic", "lbp_u2_rgb"])
 def test_candidates_serve_each_descriptors_own_metric(local, compared, name):
     local.create(name, 4000)
-    local.settle()
-    compared.clear()
-    for colour in (0, 0.2, 1) if name == "classic" else (None,):
+    for colour in (0.1, 0.6, 1) if name == "classic" else (None,):
+        local.settle(colour=colour)
+        compared.clear()
         local.check(colour=colour)
-    assert max(compared) <= 500
+        assert max(compared) <= 500
 
 
 def test_a_large_collection_follows_filters_shots_uploads_and_deletes(store, compared):
@@ -148,3 +151,30 @@ def test_best_places_against_a_plain_loop(seed):
     last = list(best.values())[:k][-1][2]
     found = ranking.leaders(map(scored.take, np.array_split(np.arange(count), 3)), k)
     assert ranking.as_hits(found) == [hit for hit in best.values() if hit[2] <= last]
+
+
+@pytest.mark.parametrize(
+    ("metric", "rough", "exact", "depths"),
+    [
+        ("l1", np.arange(1, 9001), np.arange(9000), [208]),
+        (
+            "l1",
+            np.arange(1, 9001),
+            np.r_[np.arange(200), -1, np.arange(201, 1000), -2, np.arange(1001, 9000)],
+            None,
+        ),
+        ("l0.2", 1 + np.arange(9000) // 1500, np.r_[np.arange(1500), -1, np.arange(1501, 9000)], None),
+    ],
+    ids=["in order", "a leader near the end of the list", "a list full of near copies"],
+)
+def test_the_depth_grows_while_the_indexs_order_is_in_doubt(metric, rough, exact, depths):
+    everything, asked = Scored(np.arange(len(exact)), np.arange(len(exact)), exact), []
+
+    def candidates(depth):
+        asked.append(depth)
+        return everything.take(np.arange(depth)), rough[:depth]
+
+    query = Query(None, Measure.choose(lookup("car2d_kl"), None, metric), 10)
+    found = ranking.rerank(query, candidates, ranking.joined([]), most=9000)
+    assert found.distances.tolist() == sorted(exact)[:10]
+    assert asked == depths if depths else len(asked) > 1

@@ -19,7 +19,7 @@ from app.index.dissimilarity import Measure
 from app.index.interface import Hit, Query, Space
 from app.index.local import LocalIndex
 from app.index.ranking import Scored
-from app.index.sketch import Sketch
+from app.index.sketch import Sketch, sketch_name
 from app.index.upkeep import Upkeep
 
 log = logging.getLogger(__name__)
@@ -106,15 +106,15 @@ class PgvectorIndex:
             query.materials is not None and len(query.materials) <= pgvector_search.FEW_MATERIALS
         ):
             return pgvector_search.scan(connection, space, query)
-        metric = query.measure.metric
-        cache = pgvector_tables.find(connection, space, metric)
+        name = sketch_name(query.measure)
+        cache = pgvector_tables.find(connection, space, name)
         if cache is None or space.sequence - cache.sequence > pgvector_tables.MOST_UNINDEXED:
             self._ask_for_upkeep(space, query.measure)
         if cache is None:
             return pgvector_search.scan(connection, space, query)
-        held = self._sketches.get((space.id, metric))
+        held = self._sketches.get((space.id, name))
         if held is None or held[0] != cache.name:
-            held = self._sketches[space.id, metric] = (
+            held = self._sketches[space.id, name] = (
                 cache.name,
                 pgvector_tables.read_sketch(connection, cache),
             )
@@ -129,7 +129,7 @@ class PgvectorIndex:
                     more = pgvector_tables.advance(connection, space, measure, self._check)
             self.keep_only(self._source.space_ids())  # The collection may have gone in the meantime.
 
-        self._upkeep.ask((space.id, measure.metric), keep_up)
+        self._upkeep.ask((space.id, sketch_name(measure)), keep_up)
 
     @contextmanager
     def _cancellable(self) -> Iterator[Connection]:

@@ -6,7 +6,7 @@ import numpy as np
 from pgvector import HalfVector
 from sqlalchemy import Connection, text
 
-from app.arrays import Integers
+from app.arrays import Floats, Integers
 from app.catalogue.store import vectors
 from app.catalogue.store.pgvector_tables import Cache
 from app.index import ranking
@@ -21,7 +21,7 @@ _NARROW_SHARE = 0.05
 """Under a narrower filter, reading all its points is quicker than walking the graph past the others."""
 _LARGEST_EF = 1000
 
-_COLUMNS = "vectors.image_key, vectors.material_key, vectors.data, vectors.sequence"
+_COLUMNS = "vectors.image_key, vectors.material_key, vectors.data"
 _ALLOWED = "material_key = ANY(CAST(:materials AS bigint[]))"
 _OF_MATERIALS = text(f"""
     SELECT {_COLUMNS} FROM images JOIN vectors ON vectors.image_key = images.key
@@ -47,7 +47,7 @@ def scan(connection: Connection, space: Space, query: Query) -> Scored:
 
 def search(connection: Connection, space: Space, query: Query, cache: Cache, sketch: Sketch) -> Scored:
     """The leaders by a table's candidates, and by the vectors added since it was last brought up to date."""
-    values = {"space": space.key, "target": HalfVector(sketch.target(query.measure, query.vectors)).to_text()}
+    values = {"space": space.key, "target": HalfVector(sketch.target(query.vectors)).to_text()}
     distance, condition = "point <-> CAST(:target AS halfvec)", "true"
     if query.materials is not None:
         values["materials"], condition = _literal(query.materials), _ALLOWED
@@ -55,7 +55,7 @@ def search(connection: Connection, space: Space, query: Query, cache: Cache, ske
             distance = f"({distance}) + 0"  # No index can give this order.
     # The join leaves out deleted images. `LIMIT 1` keeps it a look-up for each candidate.
     statement = text(f"""
-        SELECT {_COLUMNS}
+        SELECT {_COLUMNS}, near.rough
         FROM (
             SELECT image_key, {distance} AS rough FROM {cache.name}
             WHERE {condition} ORDER BY rough LIMIT :depth
@@ -65,11 +65,12 @@ def search(connection: Connection, space: Space, query: Query, cache: Cache, ske
         ORDER BY near.rough + 0
     """)
 
-    def candidates(depth: int) -> Scored:
+    def candidates(depth: int) -> tuple[Scored, Floats]:
         tuples = round(2 * depth / _NARROW_SHARE)
         connection.execute(_SETTINGS, {"ef": str(min(depth, _LARGEST_EF)), "tuples": str(tuples)})
         found = connection.execute(statement, values | {"depth": depth}).all()
-        return ranking.joined([_scored(query, vectors.to_rows(found))] if found else [])
+        scored = ranking.joined([_scored(query, vectors.to_rows(found))] if found else [])
+        return scored, np.array([row.rough**2 for row in found], np.float32)
 
     unindexed = _leaders(query, vectors.batches(connection, space.key, cache.sequence))
     found = ranking.rerank(query, candidates, unindexed, most=min(_DEEPEST, space.count // 4))

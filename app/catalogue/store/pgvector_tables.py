@@ -12,7 +12,7 @@ from app.errors import UnavailableError
 from app.index import sketch
 from app.index.dissimilarity import Measure
 from app.index.interface import Rows, Space
-from app.index.sketch import Sketch
+from app.index.sketch import Sketch, sketch_name
 
 SCHEMA = "texturefind_index"
 MOST_UNINDEXED = 256
@@ -22,15 +22,15 @@ _OLDEST_PGVECTOR = (0, 8)
 
 _CATALOGUE = f"""
     CREATE TABLE {SCHEMA}.caches (
-        space_id text, metric text, PRIMARY KEY (space_id, metric),
+        space_id text, kind text, PRIMARY KEY (space_id, kind),
         name text NOT NULL, sequence bigint NOT NULL, renew_at bigint NOT NULL,
         version integer NOT NULL, sketch bytea NOT NULL
     )"""
-_THIS = "space_id = :space_id AND metric = :metric"
+_THIS = "space_id = :space_id AND kind = :kind"
 
 
 class Cache(NamedTuple):
-    """A table of the points of one space under one metric, with every change up to `sequence`."""
+    """A table of the points of one space under one sketch, with every change up to `sequence`."""
 
     name: str
     sequence: int
@@ -70,10 +70,10 @@ def _is_prepared(connection: Connection) -> bool:
     return inspect(connection).has_table("caches", SCHEMA)
 
 
-def find(connection: Connection, space: Space, metric: str) -> Cache | None:
+def find(connection: Connection, space: Space, kind: str) -> Cache | None:
     """The table to search, if one has been built that this release can read."""
     usable = f"{_THIS} AND version = :version AND to_regclass(name) IS NOT NULL"
-    values = {"space_id": space.id, "metric": metric, "version": sketch.VERSION}
+    values = {"space_id": space.id, "kind": kind, "version": sketch.VERSION}
     rows = connection.execute(
         text(f"SELECT name, sequence, renew_at FROM {SCHEMA}.caches WHERE {usable}"), values
     )
@@ -82,20 +82,22 @@ def find(connection: Connection, space: Space, metric: str) -> Cache | None:
 
 def read_sketch(connection: Connection, cache: Cache) -> Sketch:
     """The map from vectors to a table's points."""
-    statement = text(f"SELECT metric, sketch FROM {SCHEMA}.caches WHERE name = :name")
+    statement = text(f"SELECT kind, sketch FROM {SCHEMA}.caches WHERE name = :name")
     return Sketch.from_bytes(*connection.execute(statement, {"name": cache.name}).one())
 
 
 def advance(connection: Connection, space: Space, measure: Measure, check: Callable[[], None]) -> bool:
     """Build the table, or take it one step on, unless another server is at it. Say whether more is due."""
-    turn = func.pg_try_advisory_xact_lock(func.hashtextextended(f"index {space.id} {measure.metric}", 0))
+    turn = func.pg_try_advisory_xact_lock(
+        func.hashtextextended(f"index {space.id} {sketch_name(measure)}", 0)
+    )
     if not connection.scalar(select(turn)):
         return False
     counters = select(tables.spaces.c.sequence, tables.spaces.c.vector_count).filter_by(id=space.id)
     now = connection.execute(counters).first()
     if now is None or not now.vector_count:
         return False
-    cache = find(connection, space, measure.metric)
+    cache = find(connection, space, sketch_name(measure))
     if (
         cache is None
         or now.sequence >= cache.renew_at
@@ -146,11 +148,11 @@ def _build(
     ):
         check()
         connection.execute(text(statement))
-    values = {"space_id": space.id, "metric": measure.metric}
+    values = {"space_id": space.id, "kind": sketch_name(measure)}
     _drop(connection, _THIS, values)
     connection.execute(
         text(
-            f"INSERT INTO {SCHEMA}.caches VALUES (:space_id, :metric, :name, :now, :renew, :version, :sketch)"
+            f"INSERT INTO {SCHEMA}.caches VALUES (:space_id, :kind, :name, :now, :renew, :version, :sketch)"
         ),
         values
         | {"name": name, "now": sequence, "renew": sequence + 3 * count}

@@ -52,8 +52,8 @@ def to_matrix(blobs: Sequence[bytes]) -> Floats:
 
 
 def to_rows(found: Sequence[Record]) -> Rows:
-    """From one or more records of image key, material key, data and sequence."""
-    images, materials, blobs, _ = zip(*found, strict=True)
+    """From one or more records that begin with an image's key, a material's key and data."""
+    images, materials, blobs, *_ = zip(*found, strict=True)
     return Rows(np.array(images, np.int64), np.array(materials, np.int64), to_matrix(blobs))
 
 
