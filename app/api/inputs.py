@@ -1,6 +1,6 @@
 """What several routes take."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import Depends, Path, Query, Request, UploadFile
 from pydantic import BaseModel, ConfigDict, Field, WithJsonSchema, model_validator
@@ -38,10 +38,18 @@ def optional_text(description: str) -> str:
     return Field("", description=description, examples=[""])
 
 
+def _required_first(schema: dict[str, Any]) -> None:
+    """Swagger UI lists fields in order, and inherited options would otherwise push the file to the end."""
+    required = schema.get("required", ())
+    schema["properties"] = dict(
+        sorted(schema["properties"].items(), key=lambda item: item[0] not in required)
+    )
+
+
 class Options(BaseModel):
     """Form or query fields. An unknown one is refused; an empty one counts as left out."""
 
-    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, json_schema_extra=_required_first)
 
     @model_validator(mode="before")
     @classmethod

@@ -47,7 +47,7 @@ class Patch:
     def luck(self, column: Doubles, row: Doubles, count: int) -> Doubles:
         """count×H×W numbers from 0 to 1, which are equal where the whole parts of column and row are."""
         cell = np.floor(column).astype(int) % 64 * 64 + np.floor(row).astype(int) % 64
-        return self.chance.random((count, 64 * 64)).take(cell, 1)
+        return np.asarray(self.chance.random((count, 64 * 64))[:, cell])
 
     def cells(self, size: float) -> Cells:
         """The cells around jittered points about `size` apart (Worley 1996)."""

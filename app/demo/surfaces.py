@@ -22,11 +22,11 @@ Family = Callable[[Patch], Surface]
 
 
 def _palette(colours: str) -> Doubles:
-    return np.array([list(bytes.fromhex(code)) for code in colours.split()]) / 255
+    return np.array([[byte / 255 for byte in bytes.fromhex(code)] for code in colours.split()])
 
 
 def _mix(under: Doubles, over: Doubles, share: Doubles) -> Doubles:
-    return under + (over - under) * share.clip(0, 1)[..., None]
+    return np.asarray(under + (over - under) * share.clip(0, 1)[..., None])
 
 
 def _toned(colour: Doubles, change: Doubles) -> Doubles:
@@ -34,7 +34,7 @@ def _toned(colour: Doubles, change: Doubles) -> Doubles:
 
 
 def _pick(palette: Doubles, luck: Doubles) -> Doubles:
-    return palette[(luck * len(palette)).astype(int)]
+    return np.asarray(palette[(luck * len(palette)).astype(int)])
 
 
 def wood(patch: Patch, colours: str, layout: Layout, ring: float) -> Surface:

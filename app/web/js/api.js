@@ -1,7 +1,8 @@
 // Requests to the service. Every failure is an ApiError whose message can be shown as it is.
 
 const BUSY_RETRIES = 3;
-const UNREACHABLE = "The service did not answer. Check that it is running and that you are online, then try again.";
+const UNREACHABLE =
+  "The service did not answer. Check that it is running and that you are online, then try again.";
 
 export class ApiError extends Error {
   constructor(code, detail) {
@@ -22,7 +23,10 @@ function formData(fields) {
 }
 
 function refusal(status, text) {
-  if (status === 401) document.dispatchEvent(new Event("unauthorised"));
+  if (status === 401) {
+    document.dispatchEvent(new Event("unauthorised"));
+    return new ApiError("unauthorised", "The key is wrong or revoked. Check it, or ask for a new one.");
+  }
   try {
     const { code, detail } = JSON.parse(text);
     if (code && detail) return new ApiError(code, detail);
@@ -39,10 +43,12 @@ export async function request(method, url, { query = {}, json, form, headers = {
   const body = json ? JSON.stringify(json) : form && formData(form);
   if (json) headers = { ...headers, "Content-Type": "application/json" };
   for (let attempt = 0; ; attempt++) {
-    const reply = await fetch(search ? `${url}?${search}` : url, { method, body, headers, signal }).catch(() => {
-      signal?.throwIfAborted();
-      throw new ApiError("unreachable", UNREACHABLE);
-    });
+    const reply = await fetch(search ? `${url}?${search}` : url, { method, body, headers, signal }).catch(
+      () => {
+        signal?.throwIfAborted();
+        throw new ApiError("unreachable", UNREACHABLE);
+      },
+    );
     if (reply.ok) return reply;
     const error = refusal(reply.status, await reply.text());
     if (error.code !== "busy" || attempt === BUSY_RETRIES) throw error;
@@ -79,9 +85,16 @@ export function upload(url, form, onProgress, signal) {
     const xhr = new XMLHttpRequest();
     xhr.upload.onprogress = (event) => onProgress(event.loaded / event.total);
     xhr.onload = () =>
-      xhr.status < 300 ? resolve(JSON.parse(xhr.responseText)) : reject(refusal(xhr.status, xhr.responseText));
+      xhr.status < 300
+        ? resolve(JSON.parse(xhr.responseText))
+        : reject(refusal(xhr.status, xhr.responseText));
     xhr.onerror = () =>
-      reject(new ApiError("unreachable", "The upload broke off. Try again; if it is many gigabytes, send it in parts."));
+      reject(
+        new ApiError(
+          "unreachable",
+          "The upload broke off. Try again; if it is many gigabytes, send it in parts.",
+        ),
+      );
     xhr.onabort = () => reject(signal.reason);
     signal.onabort = () => xhr.abort();
     xhr.open("POST", url);

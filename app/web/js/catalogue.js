@@ -11,7 +11,12 @@ import { count } from "./words.js";
 const PAGE = 60;
 const TYPING_MILLISECONDS = 150;
 
-const [list, note, more, contains] = [$("#materials"), $("#catalogue-note"), $("#more-materials"), $("#contains")];
+const [list, note, more, contains] = [
+  $("#materials"),
+  $("#catalogue-note"),
+  $("#more-materials"),
+  $("#contains"),
+];
 const loading = newest();
 const reload = whenShown("catalogue", () => load(null));
 let next = null;
@@ -23,7 +28,11 @@ async function load(cursor, delay = 0) {
   if (!list.children.length) note.replaceChildren(el("p", { className: "waiting" }, "Loading…"));
   try {
     await pause(delay);
-    const page = await get(here("materials"), { contains: contains.value.trim(), limit: PAGE, cursor }, signal);
+    const page = await get(
+      here("materials"),
+      { contains: contains.value.trim(), limit: PAGE, cursor },
+      signal,
+    );
     list[cursor ? "append" : "replaceChildren"](...page.items.map(card));
     next = page.next;
     more.hidden = !next;
@@ -39,7 +48,12 @@ async function load(cursor, delay = 0) {
 }
 
 function nothing() {
-  if (contains.value.trim()) return el("p", { className: "notice" }, `No name has “${contains.value.trim()}” in it. Try fewer letters.`);
+  if (contains.value.trim())
+    return el(
+      "p",
+      { className: "notice" },
+      `No name has “${contains.value.trim()}” in it. Try fewer letters.`,
+    );
   const action = el("a", { className: "button writes", href: link({ view: "import" }) }, "Import pictures");
   return el("div", { className: "notice" }, el("p", {}, "This collection has no materials yet."), action);
 }
@@ -53,7 +67,9 @@ async function update({ material, now }) {
 }
 
 const loadMore = () => next && load(next);
-const nearEnd = new IntersectionObserver((entries) => entries.at(-1).isIntersecting && loadMore(), { rootMargin: "800px" });
+const nearEnd = new IntersectionObserver((entries) => entries.at(-1).isIntersecting && loadMore(), {
+  rootMargin: "800px",
+});
 
 more.onclick = loadMore;
 contains.oninput = () => load(null, TYPING_MILLISECONDS);

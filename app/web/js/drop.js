@@ -11,13 +11,16 @@ import { count } from "./words.js";
 const MOST_SHOTS = 16;
 
 const promised = (start) => new Promise(start);
-const isTaking = ({ types }) => types.includes("Files") && $("#tabs:not([hidden]), [data-screen=welcome]:not([hidden])") && !$("dialog[open]");
+const isTaking = ({ types }) =>
+  types.includes("Files") &&
+  $("#tabs:not([hidden]), [data-screen=welcome]:not([hidden])") &&
+  !$("dialog[open]");
 
 /** The `{path, file}` of every file at or below a FileSystemEntry, but for hidden ones. */
 async function walk(entry, path = entry.name) {
   if (entry.isFile) return [{ path, file: await promised(entry.file.bind(entry)).catch(() => null) }];
   const [reader, found] = [entry.createReader(), []];
-  for (let batch; (batch = await promised(reader.readEntries.bind(reader))).length; ) {
+  for (let batch; (batch = await promised(reader.readEntries.bind(reader))).length;) {
     const shown = batch.filter(({ name }) => !name.startsWith("."));
     found.push(await Promise.all(shown.map((child) => walk(child, `${path}/${child.name}`))));
   }
@@ -33,7 +36,9 @@ async function take({ items }) {
   const entries = (await Promise.all(walks)).flat();
   if (!entries.length) return toast("That folder is empty. Drop one that has pictures.");
 
-  const arePhotos = entries.length <= MOST_SHOTS && !entries.some((entry) => entry.path.includes("/") || isZip(entry) || isSheet(entry));
+  const arePhotos =
+    entries.length <= MOST_SHOTS &&
+    !entries.some((entry) => entry.path.includes("/") || isZip(entry) || isSheet(entry));
   const importing = store.collection && place().view === "import";
   if (arePhotos && store.collection && !importing) return searchBy(entries.map(({ file }) => file));
   if (!store.canWrite) return toast("Your key is read-only, so it cannot import. Drop a photo to search.");
@@ -43,9 +48,15 @@ async function take({ items }) {
 async function agreeToImport(entries) {
   const name = soleFolder(entries) ?? (entries.length === 1 ? entries[0].path : null);
   // The user's own pictures do not belong among the demo's.
-  if (!store.collection || store.collection.name === store.demo.collection) return newCollection(name?.replace(/\.zip$/i, "") ?? "Catalogue");
+  if (!store.collection || store.collection.name === store.demo.collection)
+    return newCollection(name?.replace(/\.zip$/i, "") ?? "Catalogue");
   const what = name ? `“${name}”` : count(entries.length, "file");
-  const agreed = await ask(`Import ${what}?`, `It goes into “${store.collection.name}”.`, "Import", "primary");
+  const agreed = await ask(
+    `Import ${what}?`,
+    `It goes into “${store.collection.name}”.`,
+    "Import",
+    "primary",
+  );
   if (agreed) await go({ view: "import" });
   return agreed;
 }

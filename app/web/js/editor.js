@@ -13,18 +13,23 @@ const form = $("form", dialog);
 const rows = $("#editor-rows");
 let material, photo;
 
-/** Edit a Material, or with null add one, perhaps of a search's `{file, region}`. Gives its name if saved. */
-export function editMaterial(existing, searchedPhoto) {
+/** Edit a Material, or with null add one, perhaps of a search's `{file, region}`. Gives an edited one's name. */
+export async function editMaterial(existing, searchedPhoto) {
   [material, photo] = [existing, searchedPhoto];
   form.reset();
-  $("#editor-title").textContent = material ? "Edit material" : photo ? "Add this photo as a material" : "Add a material";
+  $("#editor-title").textContent = material
+    ? "Edit material"
+    : photo
+      ? "Add this photo as a material"
+      : "Add a material";
   $("#editor-pictures").hidden = Boolean(photo);
   form.elements.pictures.required = !material && !photo;
   form.elements.material.value = material?.name ?? "";
   $("#known-fields").replaceChildren(...store.fields.map(({ name }) => el("option", { value: name })));
   const suggested = store.fields.slice(0, MOST_SUGGESTED_ROWS).map(({ name }) => [name, ""]);
   rows.replaceChildren(...(material ? Object.entries(material.metadata) : suggested).map(row));
-  return openDialog(dialog);
+  await openDialog(dialog);
+  return material?.name;
 }
 
 const asText = (value) => (typeof value === "string" ? value : JSON.stringify(value));
@@ -34,8 +39,21 @@ function row([field, value]) {
     "div",
     { className: "detail" },
     el("input", { value: field, placeholder: "Field", "aria-label": "Field", list: "known-fields" }),
-    el("input", { value: asText(value), placeholder: "Value", "aria-label": field ? `Value of ${field}` : "Value" }),
-    el("button", { type: "button", className: "icon quiet", "aria-label": `Remove ${field || "this detail"}`, onclick: () => line.remove() }, icon("close")),
+    el("input", {
+      value: asText(value),
+      placeholder: "Value",
+      "aria-label": field ? `Value of ${field}` : "Value",
+    }),
+    el(
+      "button",
+      {
+        type: "button",
+        className: "icon quiet",
+        "aria-label": `Remove ${field || "this detail"}`,
+        onclick: () => line.remove(),
+      },
+      icon("close"),
+    ),
   );
   // An input drops line breaks, so what it shows at first is what tells an untouched value.
   line.stored = { field, value, shown: line.children[1].value };
@@ -51,7 +69,10 @@ function typed(field, text, before) {
     try {
       return JSON.parse(text);
     } catch {
-      throw new ApiError("invalid_request", `“${field}” holds JSON, which is now broken. Mend it, or remove the row.`);
+      throw new ApiError(
+        "invalid_request",
+        `“${field}” holds JSON, which is now broken. Mend it, or remove the row.`,
+      );
     }
   }
   return text;
@@ -65,24 +86,37 @@ function changes() {
     if (field === stored.field && text === stored.shown) changed.delete(field);
     else if (!text.trim()) continue;
     else if (!field.trim()) throw new ApiError("invalid_request", `Give “${text}” a field, such as finish.`);
-    else changed.set(field.trim(), text === stored.shown ? stored.value : typed(field.trim(), text.trim(), stored.value ?? ""));
+    else
+      changed.set(
+        field.trim(),
+        text === stored.shown ? stored.value : typed(field.trim(), text.trim(), stored.value ?? ""),
+      );
   }
   return Object.fromEntries(changed);
 }
 
 async function mayJoin(name) {
   const { items } = await get(here("images"), { material: name, limit: 1 });
-  return !items.length || ask(`“${name}” is here already`, "Add the pictures and details to it?", "Add to it", "primary");
+  return (
+    !items.length ||
+    ask(`“${name}” is here already`, "Add the pictures and details to it?", "Add to it", "primary")
+  );
 }
 
 onSubmit(form, async () => {
   const [before, metadata] = [material?.name, changes()];
   let name = form.elements.material.value.trim();
-  if (material) ({ name } = material = await call("PATCH", here("materials", before), { json: { name, metadata } }));
+  if (material)
+    ({ name } = material = await call("PATCH", here("materials", before), { json: { name, metadata } }));
   else if (!(await mayJoin(name))) return;
   try {
     for (const file of photo?.file ?? form.elements.pictures.files) {
-      const fields = { file, material: name, region: photo?.region, metadata: material ? null : JSON.stringify(metadata) };
+      const fields = {
+        file,
+        material: name,
+        region: photo?.region,
+        metadata: material ? null : JSON.stringify(metadata),
+      };
       await call("POST", here("images"), { form: fields }).catch((error) => {
         throw new ApiError(error.code, `${file.name}: ${error.message}`);
       });
@@ -90,7 +124,7 @@ onSubmit(form, async () => {
   } finally {
     await refresh(before ? { material: before, now: name } : {});
   }
-  dialog.close(name);
+  dialog.close();
   if (!before) toast(`Added “${name}”.`);
 });
 

@@ -19,7 +19,12 @@ export function report(error, show = toast) {
 
 /** A message, with a button to try again. */
 export function failure(message, retry) {
-  return el("div", { className: "notice bad" }, el("p", {}, message), retry && el("button", { onclick: () => retry() }, "Try again"));
+  return el(
+    "div",
+    { className: "notice bad" },
+    el("p", {}, message),
+    retry && el("button", { onclick: () => retry() }, "Try again"),
+  );
 }
 
 /** Run `work` once at a time, with `button` marked busy. An error shows in the nearest form or dialog. */
@@ -51,7 +56,9 @@ export function openDialog(dialog) {
   $(".fault", dialog)?.replaceChildren();
   dialog.returnValue = "";
   dialog.showModal();
-  return new Promise((resolve) => dialog.addEventListener("close", () => resolve(dialog.returnValue), { once: true }));
+  return new Promise((resolve) =>
+    dialog.addEventListener("close", () => resolve(dialog.returnValue), { once: true }),
+  );
 }
 
 export async function ask(title, detail, yes, kind = "danger") {

@@ -20,24 +20,29 @@ export const isSheet = ({ path }) => /\.[ct]sv$/i.test(path);
 
 function useManifest(file) {
   manifest = file;
-  $("#manifest-name").textContent = file ? `${file.name} goes with the next import.` : "";
+  $("#manifest-name").textContent = file ? `${file.name} will be used.` : "";
   $("#drop-manifest").hidden = !file;
 }
 
 /** Import `[{path, file}]`, where a path starts with its folder's name, and an unreadable file is null. */
 export function importEntries(entries) {
-  const isLoose = ({ path }) => !path.includes("/");
-  const sheet = entries.filter(isLoose).findLast(isSheet);
-  const archives = entries.filter(isLoose).filter(isZip);
-  const rest = entries.filter((entry) => entry !== sheet && !archives.includes(entry));
-  if (sheet) useManifest(sheet.file);
-  if (!archives.length && !rest.length) return;
+  const loose = entries.filter(({ path }) => !path.includes("/"));
+  const [archives, sheet] = [loose.filter(isZip), loose.find(isSheet)];
+  let rest = entries.filter((entry) => !archives.includes(entry));
+  // A CSV beside a ZIP or a folder is its manifest. Among other files, it is part of their folder.
+  const others = rest.filter((entry) => entry !== sheet);
+  if (sheet && (!others.length || soleFolder(others))) {
+    useManifest(sheet.file);
+    rest = others;
+  }
 
   for (const { file } of archives) send(file.name, () => ({ file }));
   const folder = soleFolder(rest);
-  const inside = rest.map(({ path, file }) => ({ path: `${WRAPPER}/${folder ? path.slice(folder.length + 1) : path}`, file }));
+  const inside = rest.map(({ path, file }) => ({
+    path: `${WRAPPER}/${folder ? path.slice(folder.length + 1) : path}`,
+    file,
+  }));
   if (rest.length) send(folder ?? count(rest.length, "file"), (row, signal) => pack(inside, row, signal));
-  useManifest(null);
 }
 
 /** The name of the folder that holds every entry, if one does. */
@@ -62,9 +67,12 @@ async function send(title, prepare) {
   try {
     const { file, unsent } = await prepare(row, stop.signal);
     const megabytes = (share) => Math.ceil((share * file.size) / 1e6).toLocaleString("en");
-    const onProgress = (share) => row.progress("Uploading. Keep this page open.", share, `${megabytes(share)} of ${megabytes(1)} MB`);
+    const onProgress = (share) =>
+      row.progress("Uploading. Keep this page open.", share, `${megabytes(share)} of ${megabytes(1)} MB`);
     onProgress(0);
-    row.follow(await upload(url, { file, manifest: sheet }, onProgress, stop.signal), unsent);
+    const job = await upload(url, { file, manifest: sheet }, onProgress, stop.signal);
+    // The CSV stays chosen until it has done its work, so that a second try cannot go without it.
+    row.follow(job, unsent).then((state) => state === "done" && manifest === sheet && useManifest(null));
   } catch (error) {
     if (stop.signal.aborted) row.end("Cancelled before it was sent.");
     else report(error, (message) => row.end(`Nothing was imported. ${message}`));
@@ -73,7 +81,8 @@ async function send(title, prepare) {
   }
 }
 
-const chosen = (files) => importEntries(files.map((file) => ({ path: file.webkitRelativePath || file.name, file })));
+const chosen = (files) =>
+  importEntries(files.map((file) => ({ path: file.webkitRelativePath || file.name, file })));
 
 onFiles($("#import-folder"), chosen);
 onFiles($("#import-files"), chosen);

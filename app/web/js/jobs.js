@@ -24,9 +24,19 @@ export class JobRow {
   constructor(title, cancel) {
     this.#cancel = cancel;
     onClick(this.#button, () => this.#cancel());
-    const words = el("div", {}, el("h2", {}, title), el("div", { className: "row" }, this.#status, this.#counter));
+    const words = el(
+      "div",
+      {},
+      el("h2", {}, title),
+      el("div", { className: "row" }, this.#status, this.#counter),
+    );
     const top = el("div", { className: "row apart top" }, words, this.#button);
-    this.#row = el("li", { className: "job running panel stack", "data-collection": this.#collection }, top, this.#bar);
+    this.#row = el(
+      "li",
+      { className: "job running panel stack", "data-collection": this.#collection },
+      top,
+      this.#bar,
+    );
     $("#jobs").prepend(this.#row);
   }
 
@@ -45,7 +55,7 @@ export class JobRow {
     this.#cancel = () => this.#row.remove();
   }
 
-  /** Show a job until it ends. `unsent` are failures from before it began. */
+  /** Show a job until it ends, and give its last state. `unsent` are failures from before it began. */
   async follow(job, unsent = []) {
     const url = `/jobs/${job.id}`;
     followed.add(job.id);
@@ -67,7 +77,11 @@ export class JobRow {
       }
     }
     const failures = [...unsent, ...job.failures];
-    const browse = el("a", { href: link({ collection: this.#collection, view: "catalogue" }) }, "See the catalogue");
+    const browse = el(
+      "a",
+      { href: link({ collection: this.#collection, view: "catalogue" }) },
+      "See the catalogue",
+    );
     await refresh(store.collection?.name === this.#collection ? {} : null).catch(report);
     this.end(
       outcome(job, failures.length),
@@ -75,6 +89,7 @@ export class JobRow {
       notes(job.warnings, count(job.warnings.length, "warning"), "warnings"),
       job.added > 0 && job.kind === "import" && browse,
     );
+    return job.state;
   }
 }
 
@@ -82,7 +97,11 @@ function outcome({ kind, state, processed, added, failed, error }, allFailed) {
   if (state === "failed") return `It stopped. ${error}`;
   if (kind === "fill") return state === "done" ? "Done." : "Cancelled.";
   const unchanged = processed - added - failed;
-  const counts = [`Added ${count(added, "picture")}`, unchanged && `${unchanged.toLocaleString("en")} already here`, allFailed && `${allFailed.toLocaleString("en")} failed`];
+  const counts = [
+    `Added ${count(added, "picture")}`,
+    unchanged && `${unchanged.toLocaleString("en")} already here`,
+    allFailed && `${allFailed.toLocaleString("en")} failed`,
+  ];
   const summary = `${counts.filter(Boolean).join("; ")}.`;
   return state === "done" ? summary : `Cancelled. ${summary} Import it again to go on.`;
 }

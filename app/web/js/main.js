@@ -6,18 +6,21 @@ import "./drop.js";
 import "./duplicates.js";
 import "./manage.js";
 import "./samples.js";
-import { call, get } from "./api.js";
+import { ApiError, call, get } from "./api.js";
 import { $, $$ } from "./dom.js";
 import { failure, onClick, onSubmit, report } from "./feedback.js";
 import { follow, link, on, place, refresh, store } from "./store.js";
 
+const scrolled = new Map(); // screen -> how far, so that a look elsewhere keeps one's place in the catalogue
 let signedIn = false;
 
 function show(screen) {
-  if (!$(`[data-screen=${screen}]`).hidden) return;
+  const before = $("[data-screen]:not([hidden])").dataset.screen;
+  if (screen === before) return;
+  scrolled.set(before, scrollY);
   for (const section of $$("[data-screen]")) section.hidden = section.dataset.screen !== screen;
   $("#tabs").hidden = $("#picker").hidden = !(signedIn && store.collection);
-  scrollTo(0, 0);
+  scrollTo(0, scrolled.get(screen) ?? 0);
 }
 
 async function start() {
@@ -58,10 +61,17 @@ document.addEventListener("unauthorised", () => {
 
 onSubmit($("#sign-in"), async () => {
   // A header can hold only ASCII, and a pasted key often has a stray space.
-  const key = $("#key").value.trim().replace(/[^ -~]/g, "?");
+  const key = $("#key")
+    .value.trim()
+    .replace(/[^ -~]/g, "?");
   await call("POST", "/session", { headers: { Authorization: `Bearer ${key}` } });
   $("#key").value = "";
   await start();
+  if (!$("[data-screen=sign-in]").hidden)
+    throw new ApiError(
+      "no_cookie",
+      "The key is right, but the browser kept no cookie. Allow cookies for this site.",
+    );
 });
 
 onClick($("#sign-out"), async () => {
@@ -72,7 +82,15 @@ onClick($("#sign-out"), async () => {
 for (const button of $$("[data-opens]")) button.onclick = () => $(`#${button.dataset.opens}`).click();
 
 // Someone else, or the command, may have changed the catalogue meanwhile.
-addEventListener("hashchange", () => signedIn && follow().then(() => refresh()).catch(report));
+addEventListener(
+  "hashchange",
+  () =>
+    signedIn &&
+    follow()
+      .then(() => refresh())
+      .catch(report),
+);
 document.addEventListener("visibilitychange", () => signedIn && !document.hidden && refresh().catch(report));
 
+history.scrollRestoration = "manual";
 start();

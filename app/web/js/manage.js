@@ -11,10 +11,17 @@ function draw() {
   for (const anchor of $$("#exports a")) anchor.href = `${here("export")}?format=${anchor.dataset.format}`;
   $("#collection-name").value = name;
   const chip = (row) =>
-    el("label", { title: row.summary }, el("input", { type: "checkbox", value: row.name, checked: descriptors.includes(row.name) }), row.name);
+    el(
+      "label",
+      { title: row.summary },
+      el("input", { type: "checkbox", value: row.name, checked: descriptors.includes(row.name) }),
+      row.name,
+    );
   // The stored ones keep their order, because the first is the search's default.
   const order = ({ name }) => (descriptors.includes(name) ? descriptors.indexOf(name) : descriptors.length);
-  $("#stored-descriptors").replaceChildren(...[...store.descriptors].sort((one, other) => order(one) - order(other)).map(chip));
+  $("#stored-descriptors").replaceChildren(
+    ...[...store.descriptors].sort((one, other) => order(one) - order(other)).map(chip),
+  );
 }
 
 onSubmit($("#settings"), async () => {

@@ -30,7 +30,10 @@ export async function openMaterial(name, imageId) {
 
 function draw(images) {
   $("#material-name").textContent = material.name;
-  const rows = Object.entries(material.metadata).flatMap(([field, value]) => [el("dt", {}, field), el("dd", {}, plain(value))]);
+  const rows = Object.entries(material.metadata).flatMap(([field, value]) => [
+    el("dt", {}, field),
+    el("dd", {}, plain(value)),
+  ]);
   $("#material-details").replaceChildren(...rows);
   const choice = (each, index) =>
     el(
@@ -54,10 +57,7 @@ onClick($("#like-material"), async () => {
   await go({ view: "search", like: image.id });
 });
 
-$("#edit-material").onclick = async () => {
-  const name = await editMaterial(material);
-  if (name) openMaterial(name, image.id);
-};
+$("#edit-material").onclick = async () => openMaterial(await editMaterial(material), image.id);
 
 onClick($("#delete-image"), async () => {
   if (!(await ask("Delete this picture?", `“${material.name}” keeps its other pictures.`, "Delete"))) return;
@@ -72,5 +72,9 @@ onClick($("#delete-material"), async () => {
   await call("DELETE", here("materials", material.name));
   dialog.close();
   toast(`Deleted “${material.name}”.`);
-  await refresh({ material: material.name, now: null, deletedImages: $$("#material-images button").map(({ value }) => value) });
+  await refresh({
+    material: material.name,
+    now: null,
+    deletedImages: $$("#material-images button").map(({ value }) => value),
+  });
 });

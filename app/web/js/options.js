@@ -1,6 +1,6 @@
 // The search's descriptor, metric and weight of colour.
 
-import { $, el } from "./dom.js";
+import { $, el, isPressed, press } from "./dom.js";
 import { on, store } from "./store.js";
 
 const [descriptor, metric, colour] = [$("#descriptor"), $("#metric"), $("#colour")];
@@ -22,7 +22,12 @@ export function onOptions(listener) {
 function listDescriptors(keep) {
   const { descriptors, filling, default_descriptor: first } = store.collection;
   const option = (name) =>
-    el("option", { value: name, disabled: filling.includes(name) }, name, filling.includes(name) && " (filling)");
+    el(
+      "option",
+      { value: name, disabled: filling.includes(name) },
+      name,
+      filling.includes(name) && " (filling)",
+    );
   descriptor.replaceChildren(...descriptors.map(option));
   descriptor.value = descriptors.includes(keep) && !filling.includes(keep) ? keep : first;
   if (descriptor.value !== keep) useDefaults();
@@ -30,13 +35,16 @@ function listDescriptors(keep) {
 
 function useDefaults() {
   const row = chosen();
-  metric.replaceChildren(...(row?.metrics ?? []).map((name) => el("option", { selected: name === row.default_metric }, name)));
+  metric.replaceChildren(
+    ...(row?.metrics ?? []).map((name) => el("option", { selected: name === row.default_metric }, name)),
+  );
   colourChosen = false;
   colour.value = row?.default_colour ?? 0;
   $("#colour-choice").hidden = row?.default_colour == null;
   $("#descriptor-summary").textContent = row?.summary;
 }
 
+$("#refine").onclick = () => press($("#refine"), !isPressed($("#refine")));
 descriptor.onchange = useDefaults;
 colour.oninput = () => (colourChosen = true);
 on("switched", () => listDescriptors(null));

@@ -15,7 +15,11 @@ export function drawOutlines(scene) {
   $("#outlines").setAttribute("viewBox", `0 0 ${scene.width} ${scene.height}`);
   // An outline has no holes, so one that encloses another must lie beneath it.
   const layers = scene.regions
-    .map(({ outline }, index) => ({ index, outline, shape: svg("polygon", { points: outline.join(" "), class: `tint-${index % 6}` }) }))
+    .map(({ outline }, index) => ({
+      index,
+      outline,
+      shape: svg("polygon", { points: outline.join(" "), class: `tint-${index % 6}` }),
+    }))
     .sort((one, other) => enclosed(other.outline) - enclosed(one.outline));
   $("#outlines").append(...layers.map(({ shape }) => shape));
 
@@ -35,13 +39,18 @@ export function drawOutlines(scene) {
 
 /** Twice a polygon's area. */
 function enclosed(points) {
-  return Math.abs(points.reduce((sum, [x, y], at) => sum + x * points.at(at - 1)[1] - y * points.at(at - 1)[0], 0));
+  return Math.abs(
+    points.reduce((sum, [x, y], at) => sum + x * points.at(at - 1)[1] - y * points.at(at - 1)[0], 0),
+  );
 }
 
 /** The spot of a layer that is least crowded by the others. */
 function deepest(spots, layer) {
   const others = spots.filter((spot) => spot.layer !== layer);
-  const crowding = ({ x, y }) => others.reduce((sum, other) => sum + Math.hypot(other.x - x, other.y - y) ** -4, 0);
-  const own = spots.filter((spot) => spot.layer === layer).map((spot) => ({ ...spot, crowding: crowding(spot) }));
+  const crowding = ({ x, y }) =>
+    others.reduce((sum, other) => sum + Math.hypot(other.x - x, other.y - y) ** -4, 0);
+  const own = spots
+    .filter((spot) => spot.layer === layer)
+    .map((spot) => ({ ...spot, crowding: crowding(spot) }));
   return own.sort((one, other) => one.crowding - other.crowding)[0];
 }

@@ -77,7 +77,9 @@ export class Region {
     const before = this.#box;
     const origin = this.#point(down);
     const corner = down.target.dataset.corner?.split(",").map(Number);
-    const anchor = corner ? before.map(([start, length], axis) => start + length * (1 - corner[axis])) : origin;
+    const anchor = corner
+      ? before.map(([start, length], axis) => start + length * (1 - corner[axis]))
+      : origin;
     const done = new AbortController();
     const listen = (name, listener) => this.#stage.addEventListener(name, listener, { signal: done.signal });
     let moved = false;
@@ -88,7 +90,8 @@ export class Region {
       moved ||= Math.hypot(event.clientX - down.clientX, event.clientY - down.clientY) > DRAG_THRESHOLD;
       if (!moved) return;
       const now = this.#point(event);
-      if (down.target === this.#frame) this.#set((axis) => [before[axis][0] + now[axis] - origin[axis], before[axis][1]]);
+      if (down.target === this.#frame)
+        this.#set((axis) => [before[axis][0] + now[axis] - origin[axis], before[axis][1]]);
       else this.#set((axis) => [Math.min(anchor[axis], now[axis]), Math.abs(now[axis] - anchor[axis])]);
     });
     listen("pointerup", () => {

@@ -9,7 +9,10 @@ import { count, percent } from "./words.js";
 
 /** Fill the answer: a headline with a line and perhaps an action under it, and then `content`. */
 export function showAnswer({ headline, detail, action }, ...content) {
-  $("#verdict").replaceChildren(el("div", {}, el("h1", {}, headline), el("p", { className: "hint" }, detail)), action || "");
+  $("#verdict").replaceChildren(
+    el("div", {}, el("h1", {}, headline), el("p", { className: "hint" }, detail)),
+    action || "",
+  );
   $("#results").replaceChildren(...content);
 }
 
@@ -34,9 +37,15 @@ function showNone(otherwise) {
 export function showRanking(ranking, addPhoto) {
   const [first] = ranking.results;
   if (!first) return showNone("This collection has no materials yet.");
-  let verdict = { headline: "Nearest materials", detail: `By ${ranking.descriptor} with ${ranking.metric}, which gives no confidence.` };
+  let verdict = {
+    headline: "Nearest materials",
+    detail: `By ${ranking.descriptor} with ${ranking.metric}, which gives no confidence.`,
+  };
   if (ranking.match) {
-    verdict = { headline: ["Probably ", el("em", {}, first.material)], detail: `${percent(first.confidence)} confidence. The nearest others follow.` };
+    verdict = {
+      headline: ["Probably ", el("em", {}, first.material)],
+      detail: `${percent(first.confidence)} confidence. The nearest others follow.`,
+    };
   } else if (ranking.match === false) {
     verdict = {
       headline: "Nothing like this here",
@@ -51,15 +60,28 @@ export function showSimilar(ranking, material) {
   if (!ranking.results.length) return showNone("This collection has no other material yet.");
   // Whether another material is the very same is not the question here.
   const results = ranking.results.map(({ confidence, distance, ...result }) => result);
-  showAnswer({ headline: ["More like ", el("em", {}, material)], detail: "The most alike come first." }, cards({ results }));
+  showAnswer(
+    { headline: ["More like ", el("em", {}, material)], detail: "The most alike come first." },
+    cards({ results }),
+  );
 }
 
 export function showScene({ regions }) {
-  if (!regions.some(({ results }) => results.length)) return showNone("This collection has no materials yet.");
+  if (!regions.some(({ results }) => results.length))
+    return showNone("This collection has no materials yet.");
   const part = (region, index) => {
-    const name = region.match === false ? "Nothing like this here" : `${region.match ? "Probably" : "Nearest:"} ${region.results[0].material}`;
+    const name =
+      region.match === false
+        ? "Nothing like this here"
+        : `${region.match ? "Probably" : "Nearest:"} ${region.results[0].material}`;
     const share = el("small", {}, `${Math.round(100 * region.area)}% of the photo`);
     return el("section", { className: "part" }, el("h2", {}, pin(index), name, share), cards(region));
   };
-  showAnswer({ headline: `${count(regions.length, "part")} in this scene`, detail: "Each was searched by itself. The largest comes first." }, ...regions.map(part));
+  showAnswer(
+    {
+      headline: `${count(regions.length, "part")} in this scene`,
+      detail: "Each was searched by itself. The largest comes first.",
+    },
+    ...regions.map(part),
+  );
 }

@@ -68,7 +68,9 @@ function searchAgain() {
 
 function hint() {
   if (isPressed(sceneButton)) return "The photo is split into its materials.";
-  if (region.text) return "Drag it or its corners. Or use the arrow keys, with Shift to resize and Escape to clear.";
+  if (region.text && matchMedia("(pointer: coarse)").matches)
+    return "Drag it or its corners. Tap Part to clear it.";
+  if (region.text) return "Drag it, or use the arrow keys. Shift resizes; Escape clears.";
   const shots = photo.files.length > 1 ? `All ${photo.files.length} shots are searched together. ` : "";
   return `${shots}Drag on the photo to search only a part.`;
 }
@@ -77,14 +79,15 @@ function drawStage() {
   const own = like ? null : photo;
   $("#invitation").hidden = Boolean(like || photo);
   $("#workbench").hidden = !(like || photo);
-  $("#tools").hidden = $("#stage-hint").hidden = !own;
+  for (const tool of [regionButton, sceneButton, $("#stage-hint")]) tool.hidden = !own;
   region.attach(own);
   offerBoundaries(own?.files[0] ?? null);
   drawOutlines(null);
   press(regionButton, Boolean(region.text));
   if (own) $("#stage-hint").textContent = hint();
   const src = like ? here("images", like, "thumbnail") : photo?.url;
-  if (src && src !== $("#photo").getAttribute("src")) Object.assign($("#photo"), { src, alt: like ? "The stored picture" : "Your photo" });
+  if (src && src !== $("#photo").getAttribute("src"))
+    Object.assign($("#photo"), { src, alt: like ? "The stored picture" : "Your photo" });
 }
 
 async function run() {
@@ -96,7 +99,8 @@ async function run() {
     await pause(SETTLE_MILLISECONDS);
     signal.throwIfAborted();
     const found = await fetchAndShow({ ...options(), filter: filter(), k: wanted }, signal);
-    $("#more-results").hidden = found < wanted || found >= Math.min(MOST_RESULTS, store.collection.materials - Boolean(like));
+    $("#more-results").hidden =
+      found < wanted || found >= Math.min(MOST_RESULTS, store.collection.materials - Boolean(like));
   } catch (error) {
     report(error, (message) => {
       showAnswer({ headline: "The search did not work" }, failure(message, run));
@@ -116,7 +120,10 @@ async function fetchAndShow(fields, signal) {
   }
   const [first] = photo.files;
   if (isPressed(sceneButton)) {
-    const scene = await call("POST", here("identify"), { form: { ...fields, k: RESULTS_A_REGION, file: first }, signal });
+    const scene = await call("POST", here("identify"), {
+      form: { ...fields, k: RESULTS_A_REGION, file: first },
+      signal,
+    });
     drawOutlines(scene);
     showScene(scene);
     return 0;
@@ -152,7 +159,8 @@ $("#more-results").onclick = () => {
   search();
 };
 
-$("#photo").onload = ({ target }) => $("#stage").style.setProperty("--shape", target.naturalWidth / target.naturalHeight);
+$("#photo").onload = ({ target }) =>
+  $("#stage").style.setProperty("--shape", target.naturalWidth / target.naturalHeight);
 
 for (const input of [$("#photo-file"), $("#photo-camera")]) onFiles(input, searchBy);
 onOptions(searchAgain);
@@ -167,5 +175,5 @@ on("moved", () => {
   like = place().like;
   forgetAnswer();
   searchAgain();
-  scrollTo(0, 0);
+  if (place().view === "search") queueMicrotask(() => scrollTo(0, 0)); // Once the view is showing.
 });

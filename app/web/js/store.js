@@ -2,13 +2,20 @@
 //
 // Events: "switched" to another collection; its contents "changed"; the user "moved", or any of these.
 
-import { get, getAll, newest, path } from "./api.js";
+import { get, getAll, path } from "./api.js";
 
-export const store = { canWrite: false, descriptors: [], collections: [], demo: null, collection: null, fields: [] };
+export const store = {
+  canWrite: false,
+  descriptors: [],
+  collections: [],
+  demo: null,
+  collection: null,
+  fields: [],
+};
 
 const VIEWS = ["search", "catalogue", "import", "manage"];
 const events = new EventTarget();
-const refreshing = newest();
+let reading = Promise.resolve();
 
 export const on = (name, listener) => events.addEventListener(name, (event) => listener(event.detail));
 const emit = (name, detail) => events.dispatchEvent(new CustomEvent(name, { detail }));
@@ -43,19 +50,27 @@ export async function follow() {
  * Read the collections again. `change` says that this page changed the current one. If that was to one
  * `material`, it has that name, its name `now` (null if it is gone), and any `deletedImages`.
  */
-export async function refresh(change) {
-  const signal = refreshing();
-  const [collections, demo] = await Promise.all([getAll("/collections", {}, signal), get("/demo", {}, signal)]);
+export function refresh(change) {
+  const next = () => read(change);
+  reading = reading.then(next, next); // In turn, so that no older reply lands last and no change is lost.
+  return reading;
+}
+
+async function read(change) {
+  const wanted = place().collection;
+  const [collections, demo] = await Promise.all([getAll("/collections"), get("/demo")]);
   const named = (name) => collections.find((each) => each.name === name);
-  const collection = named(place().collection) ?? named(localStorage.getItem("collection")) ?? collections[0] ?? null;
-  const fields = collection ? await get(path(collection.name, "fields"), {}, signal) : [];
+  const collection = named(wanted) ?? named(localStorage.getItem("collection")) ?? collections[0] ?? null;
+  const fields = collection ? await get(path(collection.name, "fields")) : [];
+  if (place().collection !== wanted) return; // The user has gone elsewhere meanwhile.
   const before = { collection: store.collection, fields: store.fields };
   Object.assign(store, { collections, demo, collection, fields });
   if (collection) {
     localStorage.setItem("collection", collection.name);
-    if (collection.name !== place().collection) history.replaceState(null, "", link({}));
+    if (collection.name !== wanted) history.replaceState(null, "", link({}));
     if (collection.name !== before.collection?.name) emit("switched");
-    else if (change || JSON.stringify(before) !== JSON.stringify({ collection, fields })) emit("changed", change ?? {});
+    else if (change || JSON.stringify(before) !== JSON.stringify({ collection, fields }))
+      emit("changed", change ?? {});
   }
   emit("moved");
 }

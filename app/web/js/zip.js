@@ -45,8 +45,25 @@ export async function zip(entries, onProgress, signal) {
       continue;
     }
     const name = new TextEncoder().encode(path);
-    const shared = packed("222224442", VERSION, UTF8_NAMES, 0, 0, FIRST_DAY, crc, SEE_ZIP64, SEE_ZIP64, name.length);
-    const local = [packed("4", 0x04034b50), shared, packed("2", 20), name, packed("2288", 1, 16, file.size, file.size)];
+    const shared = packed(
+      "222224442",
+      VERSION,
+      UTF8_NAMES,
+      0,
+      0,
+      FIRST_DAY,
+      crc,
+      SEE_ZIP64,
+      SEE_ZIP64,
+      name.length,
+    );
+    const local = [
+      packed("4", 0x04034b50),
+      shared,
+      packed("2", 20),
+      name,
+      packed("2288", 1, 16, file.size, file.size),
+    ];
     const central = [
       packed("42", 0x02014b50, VERSION),
       shared,
