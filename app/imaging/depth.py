@@ -36,6 +36,7 @@ def load_eight_bits(image: ImageFile.ImageFile, data: bytes) -> Image.Image:
     """Decode `image`, which was opened from `data`, at 8 bits a sample."""
     deep_colour = _raw_mode(image)[:-1] in ("RGB;16", "RGBA;16", "RGBX;16")
     white = _declared_white(image)
+    _rescale_transparent_colour(image)
     image.load()
     if image.mode == "F" or image.mode.startswith("I"):
         samples = np.asarray(image)
@@ -51,6 +52,15 @@ def load_eight_bits(image: ImageFile.ImageFile, data: bytes) -> Image.Image:
             result.putalpha(image.getchannel("A"))
         return result
     return image
+
+
+def _rescale_transparent_colour(image: ImageFile.ImageFile) -> None:
+    """Pillow brings a PNG's pixels to 8 bits, but leaves its transparent colour at the file's depth."""
+    colour, raw_mode = image.info.get("transparency"), _raw_mode(image)
+    if isinstance(colour, int) and raw_mode in ("L;2", "L;4"):
+        image.info["transparency"] = colour * 255 // (2 ** int(raw_mode[-1]) - 1)
+    elif isinstance(colour, tuple) and raw_mode == "RGB;16B":
+        image.info["transparency"] = tuple(sample >> 8 for sample in colour)
 
 
 def _declared_white(image: Image.Image) -> int | None:

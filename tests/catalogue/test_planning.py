@@ -57,6 +57,10 @@ def test_a_sheet_reads_alike_however_it_was_saved(text):
     assert rows(text) == MEANT
 
 
+def test_a_row_of_units_leaves_numbers_as_numbers():
+    assert rows(CLEAN.replace("note\n", "note\n,,,EUR,\n")) == [("", "", {"price": "EUR"}), *MEANT]
+
+
 @pytest.mark.parametrize(
     ("cells", "values"),
     [

@@ -165,6 +165,17 @@ def test_a_palettes_transparent_colour_has_no_effect():
     assert error(encoded(picture, "GIF", transparency=0), before) == 0
 
 
+@pytest.mark.parametrize(
+    ("depth", "colour_type", "hidden", "row"),
+    [(4, 0, b"\0\x0e", b"\xe3"), (16, 2, b"\x90\x10" * 3, b"\x90\x10" * 3 + b"\x33" * 6)],
+    ids=["4-bit grey", "16-bit colour"],
+)
+def test_a_transparent_colour_is_hidden_at_any_depth(depth, colour_type, hidden, row):
+    header = struct.pack(">IIBBBBB", 2, 1, depth, colour_type, 0, 0, 0)
+    data = png_chunks({b"IHDR": header, b"tRNS": hidden, b"IDAT": zlib.compress(b"\0" + row)})
+    assert error(data, np.full((1, 2, 3), 0x33)) == 0
+
+
 def test_a_transparent_margin_is_trimmed():
     ground = Image.new("RGBA", (500, 400))
     with pytest.raises(UnusablePictureError, match="fully transparent"):

@@ -58,7 +58,9 @@ def read_sheet(data: bytes) -> list[SheetRow]:
     header = _find_header(text)
     body = _read_body(text, header)
     names = _metadata_columns(header, [cells for _, cells in body])
-    filled = {name: [cells[place] for _, cells in body if cells[place]] for place, name in names.items()}
+    # A row of units or notes names nothing, and must not make a column of numbers into text.
+    naming = [cells for _, cells in body if any(cells[place] for place in header.roles.values())]
+    filled = {name: [cells[place] for cells in naming if cells[place]] for place, name in names.items()}
     numbers = numeric_columns(filled, header.separator)
 
     def row(line: int, cells: list[str]) -> SheetRow:
@@ -66,7 +68,7 @@ def read_sheet(data: bytes) -> list[SheetRow]:
             cells[header.roles[role]] if role in header.roles else "" for role in _ROLES
         )
         texts = {name: cells[place] for place, name in names.items() if cells[place]}
-        metadata = {name: numbers[name][cell] if name in numbers else cell for name, cell in texts.items()}
+        metadata = {name: numbers.get(name, {}).get(cell, cell) for name, cell in texts.items()}
         return SheetRow(line, file, material, region, metadata)
 
     return [row(line, cells) for line, cells in body]

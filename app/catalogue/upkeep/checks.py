@@ -6,12 +6,13 @@ from collections.abc import Iterator
 import numpy as np
 from sqlalchemy import Connection, exc, exists, func, select
 
+from app.catalogue.store import vectors
 from app.catalogue.store.database import Database, existing_database
 from app.catalogue.store.files import Files
-from app.catalogue.store.tables import Record, collections, images, loose_files, materials, spaces, vectors
-from app.catalogue.store.vectors import to_matrix
+from app.catalogue.store.tables import Record, collections, images, loose_files, materials, spaces
 from app.catalogue.upkeep.copying import owned_files
 from app.errors import NotFoundError
+from app.index.checksum import MODULUS, checksum
 from app.index.statistics import Moments
 from app.settings import Settings
 
@@ -54,11 +55,12 @@ def _row_faults(connection: Connection) -> Iterator[str]:
 
 def _space_faults(connection: Connection, collection: Record, space: Record) -> Iterator[str]:
     left = Moments.from_bytes(space.vector_count, space.moments)
-    stored = select(vectors.c.data).where(vectors.c.space_key == space.key).execution_options(yield_per=4096)
+    hashes = 0
     try:
-        for blobs in connection.scalars(stored).partitions():
-            left -= Moments.of(np.nan_to_num(to_matrix(blobs)))
-        agrees = not left.count and not left.sums.any()
+        for rows in vectors.batches(connection, space.key, after=0):
+            left -= Moments.of(np.nan_to_num(rows.vectors))
+            hashes += checksum(rows)
+        agrees = not left.count and not left.sums.any() and hashes % MODULUS == space.checksum
     except ValueError:  # A vector of the wrong length.
         agrees = False
     cure = "Remove it from the collection and add it again."
