@@ -1,12 +1,14 @@
 """Refuse what is too large, or too much at once, without reading it."""
 
+import asyncio
+
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from app.api.gate import is_open
 from app.api.problems import problem
-from app.errors import BusyError, TooLargeError
-from app.limits import MOST_JSON_BYTES
+from app.errors import BusyError, InvalidRequestError, TooLargeError
+from app.limits import MOST_JSON_BYTES, MOST_SILENT_SECONDS
 from app.settings import Settings
 
 
@@ -48,9 +50,16 @@ class BodyLimit:
         if int(headers.get("content-length", 0)) > most:  # The server has checked that it is a number.
             return await problem(refusal)(scope, receive, send)
 
+        unfinished = True
+
         async def counted() -> Message:
-            nonlocal most
-            message = await receive()
+            nonlocal most, unfinished
+            try:  # A phone that loses its signal must not keep its place in the queue for good.
+                async with asyncio.timeout(MOST_SILENT_SECONDS if unfinished else None):
+                    message = await receive()
+            except TimeoutError:
+                raise InvalidRequestError("The upload stalled. Send it again.") from None
+            unfinished = message.get("more_body", False)
             most -= len(message.get("body", b""))
             if most < 0:
                 raise refusal

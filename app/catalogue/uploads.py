@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from typing import IO, Any
 
 import numpy as np
-from sqlalchemy import Connection, bindparam, insert
+from sqlalchemy import Connection, bindparam, insert, select
 
 from app.arrays import Floats
 from app.catalogue import access
@@ -35,6 +35,7 @@ _SAME = IMAGES.where(
     images.c.sha256 == bindparam("sha256"),
     images.c.region == bindparam("region"),
 )
+_OWNED = select(images.c.sha256).where(images.c.sha256.in_(bindparam("digests", expanding=True))).distinct()
 _INSERT = insert(images).returning(images.c.key)
 
 
@@ -137,8 +138,12 @@ def storing(catalogue: Catalogue, collection_key: int, batch: Sequence[Prepared]
         )
     ]
     with loose.writing(catalogue.database, [file for file, _ in writes]) as declared:
-        for (name, _), data in writes:
-            catalogue.files.write(name, data)
+        # An original that an image owns is safe on disk, and being declared keeps it there.
+        with catalogue.database.read() as connection:
+            kept = set(connection.scalars(_OWNED, {"digests": [item.sha256 for item in batch]}))
+        for (name, sha256), data in writes:
+            if sha256 not in kept:
+                catalogue.files.write(name, data)
         with editing(catalogue, collection_key) as connection:
             loose.adopt(connection, declared)
             yield Batch(connection, _insert(connection, collection_key, batch))

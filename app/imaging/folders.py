@@ -1,9 +1,19 @@
 """Tell a folder's own files from what operating systems leave in it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-_LITTER = {"__macosx", "thumbs.db", "ehthumbs.db", "desktop.ini", "icon\r", "@eadir", "$recycle.bin"}
+_LITTER = {
+    "__macosx",
+    "thumbs.db",
+    "ehthumbs.db",
+    "desktop.ini",
+    "icon\r",
+    "@eadir",
+    "$recycle.bin",
+    "lost+found",
+    "system volume information",
+}
 
 
 def is_litter(parts: Sequence[str]) -> bool:
@@ -13,5 +23,17 @@ def is_litter(parts: Sequence[str]) -> bool:
 
 def pictures_in(folder: Path) -> list[Path]:
     """Every file below `folder` but litter, sorted. Only decoding can tell which are sound pictures."""
-    found = (path for path in folder.rglob("*") if not is_litter(path.relative_to(folder).parts))
-    return sorted(path for path in found if path.is_file())
+    return sorted(_files_in(folder, frozenset()))
+
+
+def _files_in(folder: Path, above: frozenset[Path]) -> Iterator[Path]:
+    """Links are followed, but never in a circle."""
+    if (real := folder.resolve()) in above:
+        return
+    for path in folder.iterdir():
+        if is_litter([path.name]):
+            continue
+        if path.is_dir():
+            yield from _files_in(path, above | {real})
+        elif path.is_file():
+            yield path

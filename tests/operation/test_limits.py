@@ -13,6 +13,7 @@ import pytest
 from PIL import Image
 
 from app import limits
+from app.api import load
 from app.catalogue import describing
 from tests.pictures import encoded, png, png_chunks, zipped
 from tests.serving import refusal, serving, serving_process
@@ -126,6 +127,16 @@ def test_a_zip_that_understates_a_files_size(capped):
     archive = zipped({"a.png": bytes(500_000_000)}, zipfile.ZIP_DEFLATED)
     job = capped.import_all("c", archive.replace(struct.pack("<I", 500_000_000), struct.pack("<I", 1000)))
     assert (job["state"], [failure["code"] for failure in job["failures"]]) == ("done", ["not_a_picture"])
+
+
+def test_a_stalled_upload_gives_up_its_place(tmp_path, monkeypatch):
+    monkeypatch.setattr(load, "MOST_SILENT_SECONDS", 0.2)
+    with (
+        serving(data_dir=tmp_path) as api,
+        socket.create_connection(("127.0.0.1", api.base_url.port), 60) as connection,
+    ):
+        connection.sendall(b"POST /collections HTTP/1.1\r\nHost: localhost\r\nContent-Length: 99\r\n\r\n{")
+        assert connection.recv(100).startswith(b"HTTP/1.1 422")
 
 
 def test_past_the_queue_requests_get_503_and_health_still_answers(tmp_path, monkeypatch):

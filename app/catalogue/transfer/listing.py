@@ -12,6 +12,7 @@ from app.errors import InvalidRequestError, NotFoundError
 from app.imaging.folders import is_litter
 
 SHEET_SUFFIXES = (".csv", ".tsv")
+_LONGEST_ENDING = 8
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,7 @@ class Listing:
     def _by_ending(self) -> dict[str, list[Listed]]:
         endings = defaultdict(list)
         for file in self.files:
-            for start in range(max(0, len(file.parts) - 8), len(file.parts)):
+            for start in {0, *range(len(file.parts))[-_LONGEST_ENDING:]}:
                 folders = file.parts[start:-1]
                 for name in {file.parts[-1], file.stem}:
                     endings[_folded([*folders, name])].append(file)

@@ -75,7 +75,9 @@ def make_plan(listing: Listing, read: Callable[[Listed], bytes], sheet: bytes | 
                 plan.entries.append(Entry(file, material := checked_name(file.default_material)))
                 if covered is not None and material not in plan.metadata:
                     plan.warn(
-                        file.path, "no_row", f"The manifest has no row for it, so it goes under {material!r}."
+                        file.path,
+                        "no_row",
+                        f"The manifest has no row for it; its path suggests {material!r}.",
                     )
     return plan
 
