@@ -11,13 +11,13 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
-from weakref import WeakSet
 
 import numpy as np
 import safetensors.numpy
 
 from app.index import sketch
 from app.index.candidates import Candidates
+from app.index.checksum import MODULUS, checksum
 from app.index.interface import Rows
 from app.index.table import Table
 
@@ -37,13 +37,12 @@ class CacheFiles:
     def __init__(self, folder: Path, size: int) -> None:
         self._folder = folder
         self._size = size
-        self._maps: WeakSet[mmap.mmap] = WeakSet()
 
     def read_table(self) -> Table | None:
         """The table as it was filed. Only its checksum can tell whether it is sound."""
         try:
             with (self._folder / _VECTORS).open("rb") as file:
-                return self._mapped(file)
+                return Table.of(*self._mapped(file))
         except FileNotFoundError:
             return None
         except (OSError, ValueError, struct.error) as error:
@@ -53,18 +52,19 @@ class CacheFiles:
             return None
 
     def write_table(self, sequence: int, count: int, batches: Iterable[Rows]) -> Table | None:
-        """File batches of about `count` rows and map them. None if they could not be written."""
-        images, materials = [np.empty(0, np.int64)], []
+        """File batches of about `count` rows, and map them unread. None if they could not be written."""
+        images, materials, total = [np.empty(0, np.int64)], [], 0
         try:
             with self._replacing(_VECTORS, count * 4 * self._size) as file:
                 for rows in batches:
                     file.write(rows.vectors.data)
                     images.append(rows.images)
                     materials.append(rows.materials)
+                    total += checksum(rows)
                 file.write(np.concatenate(images + materials).data)
                 file.write(_FOOTER.pack(sum(map(len, images)), sequence))
                 file.flush()
-                return self._mapped(file)
+                return Table.of(*self._mapped(file), total % MODULUS)
         except OSError as error:
             log.warning("Vectors cannot be cached in %s, so they stay in memory: %s", self._folder, error)
             return None
@@ -97,17 +97,14 @@ class CacheFiles:
         """Remove the files."""
         delete_folder(self._folder)
 
-    def _mapped(self, file: IO[bytes]) -> Table:
+    def _mapped(self, file: IO[bytes]) -> tuple[int, Rows]:
         data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-        for older in list(self._maps) if hasattr(mmap, "MADV_DONTNEED") else ():
-            older.madvise(mmap.MADV_DONTNEED)  # Or both would be resident until the older one is let go.
-        self._maps.add(data)
         count, sequence = _FOOTER.unpack(data[-_FOOTER.size :])
         if len(data) != count * (4 * self._size + 16) + _FOOTER.size:
             raise ValueError("the file has the wrong length")
         vectors = np.frombuffer(data, np.float32, count * self._size).reshape(count, self._size)
         images, materials = np.frombuffer(data, np.int64, 2 * count, vectors.nbytes).reshape(2, count)
-        return Table.of(sequence, Rows(images, materials, vectors))
+        return sequence, Rows(images, materials, vectors)
 
     @contextmanager
     def _replacing(self, name: str, length: int) -> Iterator[IO[bytes]]:

@@ -33,13 +33,14 @@ class Candidates:
     index: faiss.IndexIVF
 
     @classmethod
-    def build(cls, table: Table, measure: Measure, check: Callable[[], None]) -> Self:
-        """Index the table's base."""
+    def build(cls, table: Table, rows: Integers, measure: Measure, check: Callable[[], None]) -> Self:
+        """Index these ascending rows of a table, numbering them from 0."""
         faiss.omp_set_num_threads(1)
-        count = len(table.base)
+        count = len(rows)
         cells = max(1, min(round(2 * math.sqrt(count)), count // _POINTS_A_CELL))
-        shuffled = np.random.default_rng(0).permutation(count)
-        sketch = Sketch.fit(measure, table.base[np.sort(shuffled[:SAMPLE])])
+        shuffled = np.random.default_rng(0).permutation(rows)
+        sample = np.concatenate([batch.vectors for batch in table.batches(np.sort(shuffled[:SAMPLE]))])
+        sketch = Sketch.fit(measure, sample)
         sample = np.concatenate([*_points(sketch, table, np.sort(shuffled[: cells * _POINTS_A_CELL]), check)])
         means = faiss.Kmeans(sketch.size, cells, niter=1, min_points_per_centroid=1)
         for _ in range(_ROUNDS):
@@ -49,7 +50,7 @@ class Candidates:
         index = faiss.IndexIVFPQFastScan(means.index, sketch.size, cells, codes, 4)
         index.pq.cp.min_points_per_centroid = 1
         index.train(sample)
-        return cls(sketch, index)._filled(table, count, check)
+        return cls(sketch, index)._filled(table, rows, check)
 
     @classmethod
     def from_parts(cls, name: str, parts: dict[str, NDArray[np.uint8]]) -> Self:
@@ -70,10 +71,10 @@ class Candidates:
         """A copy that holds all of the table's rows. FAISS cannot add to an index that is being searched."""
         faiss.omp_set_num_threads(1)
         copy = _deserialised(faiss.serialize_index(self.index))
-        return Candidates(self.sketch, copy)._filled(table, len(table), check)
+        return Candidates(self.sketch, copy)._filled(table, np.arange(self.rows, len(table)), check)
 
-    def _filled(self, table: Table, rows: int, check: Callable[[], None]) -> Self:
-        for points in _points(self.sketch, table, np.arange(self.rows, rows), check):
+    def _filled(self, table: Table, rows: Integers, check: Callable[[], None]) -> Self:
+        for points in _points(self.sketch, table, rows, check):
             self.index.add(points)
         return self
 

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from app.arrays import Integers
 from app.index import ranking
 from app.index.cache_files import CacheFiles
 from app.index.candidates import Candidates
@@ -132,23 +133,26 @@ class Mirror:
 
     def _renew(self, table: Table) -> None:
         """Leave out the deleted rows, and fit new indexes to what the collection now holds."""
-        fresh = self._stored(table.sequence, table.count, lambda: table.batches(np.flatnonzero(table.alive)))
-        indexes = {name: self._build(fresh, measure) for name, measure in self._wanted(fresh).items()}
+        alive = np.flatnonzero(table.alive)
+        fresh = self._stored(table.sequence, table.count, partial(table.batches, alive))
+        # From the old table, so that the two mapped files are never resident together.
+        indexes = {name: self._build(table, alive, how, fresh) for name, how in self._wanted(fresh).items()}
         with self._lock:
             if self._view and self._view.table.base is table.base:
                 self._view = View(replace(fresh, checksum=table.checksum), indexes)  # Searches will catch up.
 
     def _begin(self, table: Table, measure: Measure) -> None:
-        self._adopt(table, self._build(table, measure))
+        self._adopt(table, self._build(table, np.arange(len(table.base)), measure, table))
 
     def _extend(self, table: Table, index: Candidates) -> None:
         self._adopt(table, index.extended(table, self._check))
 
-    def _build(self, table: Table, measure: Measure) -> Candidates:
+    def _build(self, table: Table, rows: Integers, measure: Measure, owner: Table) -> Candidates:
+        """Index some rows of `table`, which are the base of `owner`, and file the index."""
         started = time.monotonic()
-        index = Candidates.build(table, measure, self._check)
+        index = Candidates.build(table, rows, measure, self._check)
         if self._files:
-            self._files.write_candidates(index, table)
+            self._files.write_candidates(index, owner)
         seconds = time.monotonic() - started
         log.info(
             "Indexed %d %s vectors for %s in %.0f s.",

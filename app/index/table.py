@@ -32,10 +32,10 @@ class Table:
     recent: Floats
 
     @classmethod
-    def of(cls, sequence: int, rows: Rows) -> Self:
-        """A table that is all base."""
+    def of(cls, sequence: int, rows: Rows, total: int | None = None) -> Self:
+        """A table that is all base. Its vectors are read, unless `total` gives their checksum."""
         alive, recent = np.ones(len(rows.images), np.bool_), np.empty((0, rows.vectors.shape[1]), np.float32)
-        total = checksum(rows)
+        total = checksum(rows) if total is None else total
         return cls(
             sequence, total, rows.images.copy(), rows.materials.copy(), alive, rows.vectors, total, recent
         )

@@ -45,11 +45,11 @@ def held_build(monkeypatch):
     """Builds stop at their start, and set the first event, until the second is set."""
     begun, released, build = threading.Event(), threading.Event(), Candidates.build
 
-    def waiting(table, measure, check):
+    def waiting(table, rows, measure, check):
         begun.set()
         while not released.wait(0.01):
             check()
-        return build(table, measure, check)
+        return build(table, rows, measure, check)
 
     monkeypatch.setattr(Candidates, "build", waiting)
     return begun, released
