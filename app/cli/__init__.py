@@ -11,6 +11,7 @@ from app.cli import (
     demo,
     describe,
     evaluate,
+    fit,
     fit_boundaries,
     fit_priors,
     identify,
@@ -18,6 +19,7 @@ from app.cli import (
     jobs,
     keys,
     materials,
+    prepare,
     search,
     serve,
     transfer,
@@ -44,8 +46,16 @@ _PANELS: dict[str, list[Callable[..., None]]] = {
         boundaries.boundaries,
         evaluate.evaluate,
     ],
-    "Operate": [serve.status, serve.worker, upkeep.backup, upkeep.restore, upkeep.check, upkeep.move],
-    "Refit": [fit_priors.fit_priors, fit_boundaries.fit_boundaries],
+    "Operate": [
+        prepare.prepare,
+        serve.status,
+        serve.worker,
+        upkeep.backup,
+        upkeep.restore,
+        upkeep.check,
+        upkeep.move,
+    ],
+    "Refit": [fit.fit, fit_priors.fit_priors, fit_boundaries.fit_boundaries],
 }
 for _panel, _commands in _PANELS.items():
     for _command in _commands:

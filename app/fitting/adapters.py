@@ -1,29 +1,25 @@
-"""Fit `robust`: low-rank adapters in DINOv2's linear layers, together with the head."""
+"""Fit `robust`: low-rank adapters in DINOv2's linear layers, together with its head and the colour values."""
 
-from dataclasses import dataclass
+import random
+from functools import partial
 
 import torch
 from torch import Tensor
 from torch.nn.functional import dropout, gelu, layer_norm, linear, scaled_dot_product_attention
 
-from app.features.fitted import robust, weights
-from app.features.fitted.batches import Values
+from app.features.fitted import colour, robust, weights
+from app.features.fitted.batches import Values, standardise, unit
 from app.fitting import contrast
 from app.fitting.contrast import Advance, random_matrix
 from app.fitting.shots import Shots, resized
 
-
-@dataclass(frozen=True)
-class Recipe:
-    """How hard the network is pushed from its published weights."""
-
-    rank: int = 8
-    adapter_rate: float = 1e-3
-    head_rate: float = 5e-4
-    temperature: float = 0.07
-    dropout: float = 0.1
-    materials: int = 192
-    """In each step, with three shots of each."""
+_RANK = 8
+_MATERIALS = 192
+_SHOTS = 3
+"""Each step takes this many shots of that many materials."""
+_TEMPERATURE = 0.04
+_KEEP = 15
+_COLOUR_HIDDEN = 256
 
 
 def stock_layers() -> Values:
@@ -54,40 +50,60 @@ def pooled(pictures: Tensor, layers: Values) -> Tensor:
         normed = norm(tokens)
         if block + 1 in robust.TAPS:
             taps.append(robust.pool(normed.float(), torch))
+        if block + 1 == robust.THINNED_AFTER:
+            kept = torch.as_tensor(robust.kept_tokens())
+            tokens, normed = tokens[:, kept], normed[:, kept]
     return torch.cat(taps, 1)
 
 
-def fit_robust(
-    shots: Shots, stock: Values, steps: int, advance: Advance, recipe: Recipe
-) -> tuple[Values, Values]:
-    """The adapters and the head that tell patterns apart, in whichever colourway."""
-    pictures = shots.pictures.flatten(0, 2)
+def _blank_adapters(stock: Values) -> tuple[Values, Values]:
+    """Adapters that change nothing yet, and the size of each output that they add to."""
     adapters, sizes = {}, {}
-    for name in [
-        "patch",
-        *(f"{block}.{layer}" for block in range(max(robust.TAPS)) for layer in weights.LAYERS),
-    ]:
+    for name in (key.removesuffix(".weight") for key in stock if key.endswith(".weight")):
         weight = stock[f"{name}.weight"]
-        adapters[f"{name}.down"] = random_matrix(len(weight), recipe.rank)
-        adapters[f"{name}.up"] = torch.zeros(recipe.rank, weight.shape[1], requires_grad=True)
-        # Layer scales make some outputs far smaller than others. Each moves in proportion to its size.
+        adapters[f"{name}.down"] = random_matrix(len(weight), _RANK)
+        adapters[f"{name}.up"] = torch.zeros(_RANK, weight.shape[1], requires_grad=True)
         sizes[f"{name}.up"] = weight.norm(dim=0)
+    return adapters, sizes
+
+
+def fit_robust(shots: Shots, stock: Values, steps: int, advance: Advance) -> dict[str, Values]:
+    """The parts `adapters`, `robust` and `colour`.
+
+    Three things are asked at once. The pattern values must tell patterns apart in whichever colourway. With
+    the colour values they must tell colourways apart too, so colour learns what pattern leaves open. And
+    they must keep the likenesses that the published network sees, which carry over to real photographs.
+    """
+    pictures, takes = shots.pictures.flatten(0, 2), shots.pictures.shape[2]
+    materials = min(_MATERIALS, len(shots.pictures))
+    hues = shots.measure(lambda batch: colour.statistics(batch, torch), colour.SIDE).flatten(0, 2)
+    published = shots.measure(partial(pooled, layers=stock), robust.SIDE).flatten(0, 2)
+    adapters, sizes = _blank_adapters(stock)
+    head = contrast.scaling(published) | {"output": random_matrix(published.shape[-1], robust.SIZE)}
+    colours = contrast.scaling(hues) | {
+        "hidden": random_matrix(hues.shape[1], _COLOUR_HIDDEN),
+        "bias": torch.zeros(_COLOUR_HIDDEN, requires_grad=True),
+        "output": random_matrix(_COLOUR_HIDDEN, colour.SIZE),
+    }
 
     def scaled() -> Values:
+        # Layer scales make some outputs far smaller than others. Each moves in proportion to its size.
         return adapters | {name: adapters[name] * size for name, size in sizes.items()}
 
-    with torch.no_grad():
-        sample = pictures[torch.randperm(len(pictures))[: 8 * recipe.materials]]
-        features = pooled(resized(sample, robust.SIDE), stock)
-    head = contrast.scaling(features) | {"output": random_matrix(features.shape[1], robust.SIZE, 0.3)}
-
     def objective() -> Tensor:
-        taken, labels = contrast.draw(shots, recipe.materials, 3)
-        batch = resized(pictures[taken], robust.SIDE)
-        batch = torch.where(torch.rand(len(batch), 1, 1, 1) < 0.5, batch, batch.rot90(1, (2, 3)))
+        taken, labels = contrast.draw(shots, materials, _SHOTS)
+        batch = resized(pictures[taken], robust.SIDE).rot90(random.randrange(4), (2, 3))
         features = pooled(batch, robust.adapted(stock, scaled()))
-        features = head["mean"] + dropout(features - head["mean"], recipe.dropout)
-        return contrast.loss(robust.head(features, head), labels, recipe.temperature)
+        pattern = robust.head(head["mean"] + dropout(features - head["mean"], 0.1), head)
+        whole = torch.cat([pattern * 0.7**0.5, colour.head(hues[taken], colours) * 0.3**0.5], 1)
+        kept = unit(standardise(published[taken], head).unflatten(0, (-1, _SHOTS)).mean(1)).repeat_interleave(
+            _SHOTS, 0
+        )
+        return (
+            0.7 * contrast.loss(pattern, labels, _TEMPERATURE)
+            + contrast.loss(whole, shots.colourways()[taken // takes], _TEMPERATURE)
+            + _KEEP * (pattern @ pattern.T - kept @ kept.T).square().mean()
+        )
 
-    contrast.minimise(objective, [(adapters, recipe.adapter_rate), (head, recipe.head_rate)], steps, advance)
-    return scaled(), head
+    contrast.minimise(objective, [(adapters, 2e-3), (head, 1e-3), (colours, 1e-2)], steps, advance)
+    return {"adapters": scaled(), "robust": head, "colour": colours}

@@ -25,12 +25,19 @@ class Staging:
     """How many octaves nearer or further a shot may be."""
     gloss: Tensor
     metal: Tensor
+    upright: Tensor
+    """Whether the material has a way up that most shots keep, as a wall or a floor does."""
+    wander: Tensor
+    """How far apart shots may be, in tiles. A small sample is shot in nearly the same place each time."""
 
     @classmethod
     def random(cls, count: int) -> Self:
-        """Mostly dielectrics, seen over a range of one to two and a half octaves."""
+        """Mostly dielectrics, seen over a range of up to four octaves."""
         gloss = either(0.3, log_uniform(count, 0.3, 3), 1) * 0.04
-        return cls(log_uniform(count, 0.25, 0.7), uniform(count, 0.3, 1.25), gloss, sometimes(count, 0.06))
+        wander = either(0.25, log_uniform(count, 0.01, 0.3), 1)
+        zoom = uniform(count, 0.7, 1.9) * wander**0.5
+        upright = sometimes(count, 0.4)
+        return cls(log_uniform(count, 0.28, 0.6), zoom, gloss, sometimes(count, 0.08), upright, wander)
 
 
 def _screen() -> tuple[Tensor, Tensor]:
@@ -56,19 +63,28 @@ def _blurred(planes: Tensor, across: Tensor, down: Tensor) -> Tensor:
 def _radiance(materials: Tensor, staging: Staging, casual: float) -> Tensor:
     """Lambert and GGX (Walter et al. 2007) under one lamp and the sky, with cast shadows."""
     count = len(materials)
-    width = (staging.footprint * 2 ** (casual * staging.zoom * uniform(count, -1, 1))).clamp(0.13, 1.2)
+    width = (staging.footprint * 2 ** (casual * staging.zoom * uniform(count, -1, 1))).clamp(0.1, 1.5)
     tilt = casual * uniform(count) ** 2 * 0.9
-    x, y = _turned(*_screen(), uniform(count, 0, math.tau) * sometimes(count, 0.7 * casual))
+    roll = uniform(count, 0, math.tau)
+    x, y = _turned(*_screen(), roll)
+    # Cloth hangs in folds, and bark is round.
+    fold, cycles = either(0.25 * casual, uniform(count, 0.2, 1), 0), uniform(count, 3, 10)
+    swell = fold * torch.sin(cycles * (x + y * uniform(count, -0.5, 0.5)) + uniform(count, 0, math.tau))
+    x, y = x + 0.4 * swell / cycles, y + uniform(count, -0.4, 0.4) * swell / cycles
     depth = 1 + y * tilt.tan() * uniform(count, 0.1, 0.6)
-    heading = either(0.8 * casual, uniform(count, 0, math.tau), (uniform(count) * 4).floor() * math.pi / 2)
+    square = (uniform(count) * 4).floor() * math.pi / 2 * ~staging.upright + casual * uniform(
+        count, -0.1, 0.1
+    )
+    askew = uniform(count) < casual * torch.where(staging.upright, 0.15, 0.9)
+    heading = torch.where(askew, uniform(count, 0, math.tau), square) - roll
     x, y = _turned(x / depth, y / depth / tilt.cos(), heading)
-    at_x, at_y = uniform(count) + x * width, uniform(count) + y * width
+    at_x, at_y = (uniform(count) * staging.wander + 0.5 + axis * width for axis in (x, y))
 
     relief = materials[:, 3:4]
     slopes = [(relief.roll(1, axis) - relief.roll(-1, axis)) / 2 for axis in (3, 2)]
     seen = look_up(torch.cat([materials, *slopes], 1), at_x, at_y)
     albedo, height, roughness = seen[:, :3].exp(), seen[:, 3:4], seen[:, 4:5].clamp(0.22, 1)
-    normal = _direction(seen[:, 5:6], seen[:, 6:], torch.ones(1, 1, 1, 1))
+    normal = _direction(seen[:, 5:6] + swell / 3, seen[:, 6:], torch.ones(1, 1, 1, 1))
 
     flash = sometimes(count, 0.2 * casual)
     declination = torch.where(flash, uniform(count, 0, 0.6), uniform(count, 0.1, 0.7 + 0.7 * casual))

@@ -20,7 +20,7 @@ def loss(vectors: Tensor, labels: Tensor, temperature: float) -> Tensor:
     same = labels[:, None] == labels
     rivals = scores.masked_fill(same, -1e4).logsumexp(1, keepdim=True)
     pairs = same & ~torch.eye(len(labels), dtype=torch.bool)
-    return ((torch.nn.functional.softplus(rivals - scores) * pairs).sum(1) / pairs.sum(1)).mean()
+    return ((torch.nn.functional.softplus(rivals - scores) * pairs).sum(1) / pairs.sum(1).clamp(1)).mean()
 
 
 def draw(shots: Shots, count: int, each: int) -> tuple[Tensor, Tensor]:

@@ -13,20 +13,18 @@ import torch
 from PIL import Image
 from torch import Tensor
 
-from app.errors import InvalidRequestError
 from app.fitting.chance import either, log_uniform, sometimes, uniform
 from app.fitting.fields import SIDE, frequencies, look_up, shaped_noise, standard, warped
 from app.fitting.patterns import FAMILIES
+from app.imaging.decode import decode
+
+_VARIED = 0.3
+"""The share of new materials that start from one of the user's."""
 
 
 def _read(folder: Path, name: str) -> Tensor:
-    path = next(iter(sorted(folder.glob(f"{name}.*"))), None)
-    if path is None:
-        raise InvalidRequestError(
-            f"{folder} has no {name} map. Each material needs color, normal and roughness."
-        )
-    with Image.open(path) as image:
-        pixels = np.array(image.convert("RGB").resize((SIDE, SIDE), Image.Resampling.LANCZOS))
+    image = Image.fromarray(decode(min(folder.glob(f"{name}.*")).read_bytes(), area=None).pixels)
+    pixels = np.array(image.resize((SIDE, SIDE), Image.Resampling.LANCZOS))
     return torch.as_tensor(pixels).permute(2, 0, 1) / 255
 
 
@@ -80,7 +78,7 @@ def _varied(maps: Tensor, count: int) -> Tensor:
 
 
 def _single(maps: Tensor, count: int) -> Tensor:
-    return _varied(maps, count) if random.random() < 0.3 else _paint(random.choice(FAMILIES)(count))
+    return _varied(maps, count) if random.random() < _VARIED else _paint(random.choice(FAMILIES)(count))
 
 
 def invent(maps: Tensor, count: int) -> Tensor:

@@ -87,6 +87,14 @@ def heaped(count: int) -> Tensor:
     return surface
 
 
+def porous(count: int) -> Tensor:
+    """Foam, cork and travertine: a heap's imprint, darker where it is deeper."""
+    depth = standard(heaped(count)[:, 2:])
+    grain = noise(count)
+    tone = grain * log_uniform(count, 0.1, 1) - depth
+    return _surface(tone, grain, _relief(tone) * 1.5)
+
+
 def woven(count: int) -> Tensor:
     """Plain weave, twill, satin and basket, with striped or uneven yarn."""
     x, y = warped(count, log_uniform(count, 0.02, 0.4))
@@ -139,5 +147,5 @@ def printed(count: int) -> Tensor:
     return _surface(inks[:, :1], inks[:, 1:], _relief(inks[:, :1]))
 
 
-FAMILIES = (mottled, mottled, grained, cellular, heaped, heaped, woven, laid, printed)
+FAMILIES = (mottled, mottled, grained, cellular, heaped, heaped, porous, woven, woven, laid, printed)
 """The broadest appear twice."""

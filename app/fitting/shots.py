@@ -9,8 +9,9 @@ from torch.nn.functional import interpolate
 
 from app.fitting import materials
 from app.fitting.camera import Staging, photograph
+from app.fitting.chance import uniform
 
-SIDE = 192
+SIDE = 196
 CASUAL = (0.0, 0.6, 1.0, 1.0, 1.0)
 """The shots of each colourway. The first is its catalogue picture."""
 FAMILY = 32
@@ -27,6 +28,10 @@ class Shots:
     """materials×2×shots×3×side×side bytes."""
     patterns: Tensor
     """A number for each material. It is below 0, and recurs, for the user's maps."""
+
+    def colourways(self) -> Tensor:
+        """A number for each colourway, flat. Like the pattern's, it recurs for the user's maps as they are."""
+        return torch.stack([2 * self.patterns, 2 * torch.arange(len(self.patterns)) + 1], 1).flatten()
 
     def measure(self, function: Callable[[Tensor], Tensor], side: int) -> Tensor:
         """`function` of every picture at `side` pixels, as materials×2×shots×…."""
@@ -53,9 +58,8 @@ def simulate(maps: Tensor, count: int, advance: Callable[[int], None]) -> Shots:
             chosen = torch.randperm(max(FAMILY, len(maps)))[:FAMILY] % len(maps)
             batch, patterns[run] = maps[chosen], -1 - chosen
             staging = replace(
-                staging, metal=torch.zeros_like(staging.metal), footprint=staging.footprint * 0 + 0.5
+                staging, metal=torch.zeros_like(staging.metal), footprint=uniform(FAMILY, 0.4, 0.6)
             )
-        # All of a run's shots are taken at once: a graphics card idles on small batches.
         colourways = torch.stack([batch, materials.redye(batch)], 1).flatten(0, 1)
         twice = Staging(*(each.repeat_interleave(2, 0) for each in vars(staging).values()))
         for shot, casual in enumerate(CASUAL):

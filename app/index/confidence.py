@@ -1,12 +1,28 @@
-"""How likely each result is to be the material in the photo."""
+"""How likely each result is to be the material in the photo.
 
+The candidates and "none of these" compete in a conditional logit (McFadden 1974). A candidate's score
+falls with its distance, and rises with the distance of the runners-up: in a catalogue of look-alikes,
+a result has to be nearer to be believed. `app.fitting.calibration` fits the coefficients.
+"""
+
+import math
 from dataclasses import dataclass
 
+import numpy as np
+
 from app.arrays import Doubles
+from app.features.fitted.fit_files import in_use
 from app.index.dissimilarity import Measure
 
 RIVALS = 16
 """A search ranks at least this many materials, whatever its k, so that confidence does not depend on k."""
+COLOURS = (0, 0.25, 0.5, 0.75, 1)
+"""The values of `colour` that are calibrated. Those between are interpolated."""
+LARGEST_CATALOGUE = 400
+"""The most materials that a calibrated catalogue has. A larger one counts as this large."""
+
+_UNRELATED = 0.8
+"""About the distance between two unrelated materials. It stands in for missing runners-up."""
 
 
 @dataclass(frozen=True)
@@ -17,6 +33,40 @@ class Verdict:
     confidences: Doubles
 
 
+def evidence(distances: Doubles, materials: int) -> Doubles:
+    """…×N×4 terms of each candidate's score, from …×N sorted distances."""
+    runners_up = distances[..., 1:RIVALS]
+    background = (runners_up.sum(-1, keepdims=True) + _UNRELATED) / (runners_up.shape[-1] + 1)
+    size = math.log(min(max(materials, 1), LARGEST_CATALOGUE))
+    return np.stack(np.broadcast_arrays(1.0, distances, background, size), -1)
+
+
+def chances(scores: Doubles) -> Doubles:
+    """Each candidate's chance against the nearest candidates and "none of these", which scores 0."""
+    odds = np.exp(scores)
+    return np.asarray(odds / (1 + odds[..., :RIVALS].sum(-1, keepdims=True)))
+
+
+def _calibration(measure: Measure) -> tuple[Doubles, float] | None:
+    """The coefficients, and the chance from which a first result is a match."""
+    if measure.colour is None:
+        return None
+    table = in_use("calibration")[measure.descriptor.name]
+    *coefficients, threshold = (np.interp(measure.colour, COLOURS, column) for column in table.T)
+    return np.array(coefficients), float(threshold)
+
+
 def judge(measure: Measure, distances: Doubles, materials: int) -> Verdict | None:
     """Judge the sorted distances of the nearest of `materials`. None if the measure is not calibrated."""
-    return None
+    if (calibration := _calibration(measure)) is None:
+        return None
+    coefficients, threshold = calibration
+    confidences = chances(evidence(distances, materials) @ coefficients)
+    return Verdict(bool(len(confidences) and confidences[0] >= threshold), confidences)
+
+
+def same_material(measure: Measure, distances: Doubles) -> Doubles | None:
+    """For each lone pair, the chance that it shows one material, if that was as likely as not beforehand."""
+    if (calibration := _calibration(measure)) is None:
+        return None
+    return chances(evidence(distances[:, None], 1) @ calibration[0])[:, 0]

@@ -17,7 +17,7 @@ def _colour(picture: Picture) -> Floats:
 
 def _robust(picture: Picture) -> Floats:
     tokens = network.tokens(robust.patches(centre_square(picture, robust.SIDE)))
-    pattern = robust.head(robust.pool(tokens, np).reshape(1, -1), in_use("robust"))
+    pattern = robust.head(np.hstack([robust.pool(tap, np) for tap in tokens]), in_use("robust"))
     return np.concatenate([pattern[0], picture.shared(_colour)])
 
 

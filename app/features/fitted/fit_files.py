@@ -4,7 +4,8 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-from safetensors.numpy import load_file, save_file
+from safetensors.numpy import load_file
+from safetensors.numpy import save as serialise
 
 from app.features.fitted.batches import Values
 from app.features.fitted.weights import ModelSettings
@@ -19,7 +20,7 @@ def save(values: Values, part: str, folder: Path) -> None:
     """Store NumPy arrays in half precision."""
     folder.mkdir(parents=True, exist_ok=True)
     halves = {name: np.ascontiguousarray(array, np.float16) for name, array in values.items()}
-    save_file(halves, path_of(part, folder))
+    path_of(part, folder).write_bytes(serialise(halves))
 
 
 def load(part: str, folder: Path | None = None) -> Values:

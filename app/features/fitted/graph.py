@@ -1,6 +1,5 @@
 """A vision transformer's blocks as an ONNX graph, built straight from arrays."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -9,6 +8,7 @@ from numpy.typing import NDArray
 from onnx import helper, numpy_helper
 
 from app.arrays import Floats
+from app.features.fitted import robust
 from app.features.fitted.weights import HEADS, WIDTH
 
 LARGEST_WEIGHT = 63
@@ -61,26 +61,26 @@ class _Graph:
         return self.add("Add", tokens, self.linear(hidden, f"{index}.contract"))
 
 
-def build(layers: dict[str, Floats], taps: Sequence[int], *, integers: bool = True) -> bytes:
-    """A model from 1×patches×588 `patches` to taps×(1+patches)×384 `tokens`.
+def build(layers: dict[str, Floats], *, integers: bool = True) -> bytes:
+    """A model from 1×196×588 `patches` to the normalised tokens at each of `robust.TAPS`, 1×tokens×384.
 
-    `layers` is as `weights.folded` gives it. Each tap is the normalised tokens after that many blocks.
+    `layers` is as `weights.folded` gives it.
     """
     graph = _Graph(layers, integers)
     patches = graph.add("Add", graph.add("MatMul", "patches", layers["patch.weight"]), layers["patch.bias"])
     tokens = graph.add("Concat", layers["class_token"][None], patches, axis=1)
-    normed = [graph.norm(tokens)]
-    for index in range(max(taps)):
-        tokens = graph.block(tokens, normed[-1], index)
-        normed.append(graph.norm(tokens))
-    graph.nodes.append(helper.make_node("Concat", [normed[tap] for tap in taps], ["tokens"], axis=0))
-    count, inputs = len(layers["patch.bias"]), len(layers["patch.weight"])
-    whole = helper.make_graph(
-        graph.nodes,
-        "robust",
-        [helper.make_tensor_value_info("patches", onnx.TensorProto.FLOAT, [1, count, inputs])],
-        [helper.make_tensor_value_info("tokens", onnx.TensorProto.FLOAT, [len(taps), count + 1, WIDTH])],
-        graph.constants,
-    )
+    normed, taps = graph.norm(tokens), []
+    for block in range(max(robust.TAPS)):
+        tokens = graph.block(tokens, normed, block)
+        normed = graph.norm(tokens)
+        if block + 1 in robust.TAPS:
+            taps.append(helper.make_tensor_value_info(normed, onnx.TensorProto.FLOAT, [1, None, WIDTH]))
+        if block + 1 == robust.THINNED_AFTER:
+            tokens, normed = (
+                graph.add("Gather", each, robust.kept_tokens(), axis=1) for each in (tokens, normed)
+            )
+    shape = [1, len(layers["patch.bias"]), len(layers["patch.weight"])]
+    inputs = [helper.make_tensor_value_info("patches", onnx.TensorProto.FLOAT, shape)]
+    whole = helper.make_graph(graph.nodes, "robust", inputs, taps, graph.constants)
     versions = [helper.make_opsetid("", 17), helper.make_opsetid(_FUSED, 1)]
     return bytes(helper.make_model(whole, opset_imports=versions, ir_version=8).SerializeToString())

@@ -6,7 +6,6 @@ import threading
 from functools import cache
 from pathlib import Path
 
-import numpy as np
 import onnxruntime
 from filelock import FileLock
 
@@ -27,7 +26,7 @@ def layers() -> dict[str, Floats]:
 
 def prepare() -> Path:
     """The prepared network's file. Only if it is missing are the published weights read, or fetched."""
-    recipe = repr((_GRAPH_VERSION, weights.REVISION, robust.GRID, robust.TAPS)).encode()
+    recipe = repr((_GRAPH_VERSION, weights.REVISION, robust.GRID, robust.TAPS, robust.THINNED_AFTER)).encode()
     key = hashlib.sha256(recipe + fit_files.path_of("adapters").read_bytes()).hexdigest()[:16]
     path = weights.ModelSettings().cache_dir / f"robust-{key}.onnx"
     if path.exists():
@@ -40,7 +39,7 @@ def prepare() -> Path:
             if not path.exists():
                 _log.info("Preparing the network in %s. This happens once.", path.parent)
                 partial = path.with_suffix(".partial")
-                partial.write_bytes(graph.build(layers(), robust.TAPS))
+                partial.write_bytes(graph.build(layers()))
                 partial.replace(path)
     except OSError as error:
         raise weights.ModelUnavailableError(
@@ -61,8 +60,8 @@ def _session() -> onnxruntime.InferenceSession:
     return open_session(prepare())
 
 
-def tokens(patches: Floats) -> Floats:
-    """taps×(1+patches)×384 normalised tokens, for 1×patches×588 inputs."""
+def tokens(patches: Floats) -> list[Floats]:
+    """The normalised tokens at each tap, 1×tokens×384, for 1×196×588 inputs."""
     with _loading:
         session = _session()
-    return np.asarray(session.run(None, {"patches": patches})[0])
+    return list(session.run(None, {"patches": patches}))

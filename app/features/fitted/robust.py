@@ -1,24 +1,32 @@
 """The pattern values of `robust`: what goes into the adapted DINOv2, and the head on what comes out."""
 
+import numpy as np
+
+from app.arrays import Integers
 from app.features.fitted.batches import Array, Library, Values, standardise, unit
 from app.features.fitted.weights import PATCH
 
-GRID = 11
+GRID = 14
 SIDE = GRID * PATCH
 TAPS = (3, 6, 9, 12)
 """The head reads the tokens after this many blocks."""
-SIZE = 160
+THINNED_AFTER = 7
+SIZE = 224
+
+
+def kept_tokens() -> Integers:
+    """The class token and a chequerboard of patches. A texture repeats, so the later blocks need no more."""
+    row, column = np.divmod(np.arange(GRID * GRID), GRID)
+    return np.flatnonzero([True, *((row + column) % 2 == 0)])
 
 
 def patches(pictures: Array) -> Array:
-    """N×patches×588 inputs. Each plane's mean is divided out, and most of the difference in contrast."""
+    """N×patches×588: each patch's three planes, one after the other."""
     count, grid = len(pictures), pictures.shape[-1] // PATCH
-    means = pictures.mean(axis=(2, 3), keepdims=True)
-    relative = (pictures - means) / (means + means.mean(axis=1, keepdims=True) + 8)
-    contrast = (relative * relative).mean(axis=(1, 2, 3), keepdims=True) ** 0.5
-    planes = (relative * (1.5 / (contrast + 0.003) ** 0.75)).clip(-4, 4)
-    tiles = planes.reshape(count, 3, grid, PATCH, grid, PATCH).swapaxes(3, 4)
-    return tiles.reshape(count, 3, grid * grid, -1).swapaxes(1, 2).reshape(count, grid * grid, -1)
+    tiles = pictures.reshape(count, 3, grid, PATCH, grid, PATCH).swapaxes(3, 4)
+    return (
+        tiles.reshape(count, 3, grid * grid, -1).swapaxes(1, 2).reshape(count, grid * grid, -1) - 128
+    ) / 64
 
 
 def pool(tokens: Array, xp: Library) -> Array:
@@ -29,7 +37,7 @@ def pool(tokens: Array, xp: Library) -> Array:
 
 
 def head(features: Array, values: Values) -> Array:
-    """N×160 vectors of length 1, from the pooled taps side by side."""
+    """N×224 vectors of length 1, from the pooled taps side by side."""
     return unit(standardise(features, values) @ values["output"])
 
 

@@ -1,4 +1,4 @@
-"""DINOv2-small's published weights (Oquab et al. 2023, Apache 2.0): where they come from, and their blocks."""
+"""DINOv2-small's published weights (Oquab et al. 2023, Apache 2.0): their source, and their blocks."""
 
 import logging
 import os
@@ -22,6 +22,7 @@ HEADS = 6
 LAYERS = ("attend", "mix", "expand", "contract")
 """The linear layers of a block, in order."""
 
+_IMAGENET = 255 * np.array([[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]], np.float32)
 _FINGERPRINT = ("embeddings.cls_token", 0.29097)
 _CURE = (
     f"Download {FILE} from https://huggingface.co/{REPOSITORY} and set TEXTUREFIND_MODEL_DIR to its folder, "
@@ -119,10 +120,13 @@ def folded(tensors: dict[str, Floats], grid: int, blocks: int) -> dict[str, Floa
     resampling = _cubic_resampling(side, grid)
     resized = resampling @ positions.T.reshape(WIDTH, side, side) @ resampling.T
     patches = "embeddings.patch_embeddings.projection"
+    # `robust.patches` gives (pixel − 128) / 64, where the published network takes ImageNet's scaling.
+    mean, deviation = np.repeat(_IMAGENET, PATCH * PATCH, axis=1)
+    projection = tensors[f"{patches}.weight"].reshape(WIDTH, -1).T / deviation[:, None]
     layers = {
         "class_token": tensors["embeddings.cls_token"][0] + first,
-        "patch.weight": tensors[f"{patches}.weight"].reshape(WIDTH, -1).T,
-        "patch.bias": resized.reshape(WIDTH, -1).T + tensors[f"{patches}.bias"],
+        "patch.weight": 64 * projection,
+        "patch.bias": resized.reshape(WIDTH, -1).T + tensors[f"{patches}.bias"] + (128 - mean) @ projection,
     }
     for index in range(blocks):
         for name, (weight, bias) in _block(tensors, index).items():
