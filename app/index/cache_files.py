@@ -13,7 +13,6 @@ from pathlib import Path
 from typing import IO
 
 import numpy as np
-import safetensors.numpy
 
 from app.index import sketch
 from app.index.candidates import Candidates
@@ -72,21 +71,21 @@ class CacheFiles:
     def read_candidates(self, name: str, table: Table) -> Candidates | None:
         """The index that was filed for this table's base, if it is whole."""
         try:
-            data = (self._folder / f"{name}.faiss").read_bytes()
+            data = memoryview((self._folder / f"{name}.faiss").read_bytes())
         except OSError:
             return None
         if data[:4] != _seal(data[4:], name, table):  # FAISS may abort on what it cannot parse.
             log.warning("The %s index in %s is stale or damaged, and will be made again.", name, self._folder)
             return None
         try:
-            return Candidates.from_parts(name, safetensors.numpy.load(data[4:]))
+            return Candidates.from_bytes(name, data[4:])
         except RuntimeError as error:
             log.warning("This FAISS cannot read the %s index in %s: %s", name, self._folder, error)
             return None
 
     def write_candidates(self, candidates: Candidates, table: Table) -> None:
         """File the index of this table's base."""
-        name, data = candidates.sketch.name, safetensors.numpy.save(candidates.to_parts())
+        name, data = candidates.sketch.name, candidates.to_bytes()
         try:
             with self._replacing(f"{name}.faiss", len(data)) as file:
                 file.writelines([_seal(data, name, table), data])
@@ -132,7 +131,7 @@ def clear_unfinished(folder: Path) -> None:
         path.unlink()
 
 
-def _seal(data: bytes, name: str, table: Table) -> bytes:
+def _seal(data: bytes | memoryview, name: str, table: Table) -> bytes:
     """A CRC of an index and of what it was made from: which rows, in which order, by which method."""
     source = f"{sketch.VERSION} {name} {table.base_checksum}".encode()
     return zlib.crc32(data, zlib.crc32(table.images[: len(table.base)].data, zlib.crc32(source))).to_bytes(4)

@@ -53,14 +53,16 @@ class Candidates:
         return cls(sketch, index)._filled(table, rows, check)
 
     @classmethod
-    def from_parts(cls, name: str, parts: dict[str, NDArray[np.uint8]]) -> Self:
-        """The inverse of `to_parts`."""
-        return cls(Sketch.from_bytes(name, parts["sketch"].tobytes()), _deserialised(parts["index"]))
+    def from_bytes(cls, name: str, data: memoryview) -> Self:
+        """The inverse of `to_bytes`."""
+        cut = 8 + int.from_bytes(data[:8])
+        index = faiss.deserialize_index(np.frombuffer(data[cut:], np.uint8))
+        return cls(Sketch.from_bytes(name, data[8:cut].tobytes()), cast("faiss.IndexIVF", index))
 
-    def to_parts(self) -> dict[str, NDArray[np.uint8]]:
-        """The bytes of the sketch and of the index."""
-        sketch = np.frombuffer(self.sketch.to_bytes(), np.uint8)
-        return {"sketch": sketch, "index": faiss.serialize_index(self.index)}
+    def to_bytes(self) -> bytes:
+        """The sketch's length, the sketch, and the index."""
+        sketch = self.sketch.to_bytes()
+        return b"".join([len(sketch).to_bytes(8), sketch, faiss.serialize_index(self.index).data])
 
     @property
     def rows(self) -> int:
@@ -70,7 +72,7 @@ class Candidates:
     def extended(self, table: Table, check: Callable[[], None]) -> "Candidates":
         """A copy that holds all of the table's rows. FAISS cannot add to an index that is being searched."""
         faiss.omp_set_num_threads(1)
-        copy = _deserialised(faiss.serialize_index(self.index))
+        copy = cast("faiss.IndexIVF", faiss.clone_index(self.index))
         return Candidates(self.sketch, copy)._filled(table, np.arange(self.rows, len(table)), check)
 
     def _filled(self, table: Table, rows: Integers, check: Callable[[], None]) -> Self:
@@ -94,10 +96,6 @@ class Candidates:
             options.sel = selector  # A bare pointer: the name keeps it alive.
         rough, rows = self.index.search(target[None], depth, params=options)
         return rows[rows >= 0], rough[rows >= 0]
-
-
-def _deserialised(data: NDArray[np.uint8]) -> faiss.IndexIVF:
-    return cast("faiss.IndexIVF", faiss.deserialize_index(data))
 
 
 def _points(sketch: Sketch, table: Table, rows: Integers, check: Callable[[], None]) -> Iterator[Floats]:

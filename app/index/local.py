@@ -117,10 +117,8 @@ def _search(view: View, query: Query) -> Scored:
         unindexed = table.score(query, np.flatnonzero(allowed[index.rows :]) + index.rows)
         if found := ranking.rerank(query, candidates, unindexed, most=int(count * _DEEPEST_SHARE)):
             return found
-    starts = range(0, len(table), _SCAN_ROWS)
-    parts = (
-        table.score(query, np.flatnonzero(allowed[start : start + _SCAN_ROWS]) + start) for start in starts
-    )
+    every = np.flatnonzero(allowed)
+    parts = (table.score(query, every[start : start + _SCAN_ROWS]) for start in range(0, count, _SCAN_ROWS))
     return ranking.leaders(parts, query.k)
 
 

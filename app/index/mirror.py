@@ -81,8 +81,8 @@ class Mirror:
         if view is None or self.stopped:
             return None
         table = view.table
-        clutter = len(table.recent) + (len(table) - table.count) / 2
-        if clutter > max(len(table.base) / 8, _MOST_UNINDEXED):
+        clutter = len(table.recent) + (len(table) - table.count) / 4
+        if clutter > max(len(table.base) / 16, _MOST_UNINDEXED):  # A 16th more, or a quarter deleted.
             return partial(self._renew, table)
         for name, measure in self._wanted(table).items():
             index = view.indexes.get(name)
