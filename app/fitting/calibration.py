@@ -10,8 +10,11 @@ from app.arrays import Doubles, Floats, Integers, Mask
 from app.features.fitted import colour
 from app.index import confidence, cosine
 
-FALSE_MATCHES = 0.05
-"""The share of photos of absent materials that may pass for a match."""
+FALSE_MATCHES = 0.025
+"""The share of simulated shots of absent materials that may pass for a match."""
+_TIGHTEST = 0.6
+"""Pictures from one source share a look, which shrinks every distance among them. Each catalogue's
+distances are scaled by a random factor from this to 1, so that confidence does not rest on their scale."""
 _SIZES = (1, 2, 3, 6, 12, 24, 50, 100, 200, confidence.LARGEST_CATALOGUE)
 _QUERIES = 12
 """Of present materials in each catalogue, and as many of absent ones."""
@@ -35,7 +38,7 @@ class Searches:
 def _splits(
     patterns: Integers, count: int, random: np.random.Generator
 ) -> Iterator[tuple[Integers, Integers]]:
-    """Catalogues, and materials left out of them: of any kind, neighbours in one family, or the user's maps."""
+    """Catalogues, and materials left out of them: of any kind, of one family, or the user's maps."""
     for trial in range(count):
         order = random.permutation(len(patterns))
         size = _SIZES[trial % len(_SIZES)]
@@ -58,6 +61,7 @@ def search(points: Floats, patterns: Integers, count: int = 1500, seed: int = 0)
         asked = np.concatenate([random.choice(stored, _QUERIES), random.choice(absent, _QUERIES)])
         queries, catalogue = points[asked, random.integers(1, points.shape[1], len(asked))], points[stored, 0]
         distances = ((queries**2).sum(1)[:, None] + (catalogue**2).sum(1)) / 2 - queries @ catalogue.T
+        distances *= random.uniform(_TIGHTEST, 1)
         nearest = distances.argsort(1)[:, : confidence.RIVALS]
         terms = confidence.evidence(np.take_along_axis(distances, nearest, 1).astype(np.float64), len(stored))
         padding = ((0, 0), (0, confidence.RIVALS - nearest.shape[1]))

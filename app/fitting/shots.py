@@ -30,7 +30,7 @@ class Shots:
     """A number for each material. It is below 0, and recurs, for the user's maps."""
 
     def colourways(self) -> Tensor:
-        """A number for each colourway, flat. Like the pattern's, it recurs for the user's maps as they are."""
+        """A number for each colourway, flat. It recurs for the user's maps in their own colours."""
         return torch.stack([2 * self.patterns, 2 * torch.arange(len(self.patterns)) + 1], 1).flatten()
 
     def measure(self, function: Callable[[Tensor], Tensor], side: int) -> Tensor:
