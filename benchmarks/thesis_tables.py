@@ -1,9 +1,9 @@
 """Measure the tables of docs/thesis.md, and write them into that page.
 
-    python -m benchmarks.thesis_tables RELIT REALRTI KTH_TIPS [--held-out FIT]
+    python -m benchmarks.thesis_tables RELIT REALRTI KTH_TIPS UNSEEN FIT
 
-`relit` is rendered from materials that `robust` and `classic` were fitted on. Their rows are measured there
-with FIT, a fit that left those materials out; with none, they stay empty.
+`relit` is rendered from materials that `robust` and `classic` were fitted on. So their rows are measured on
+UNSEEN, a part of it, with FIT, a fit that left that part out.
 """
 
 import argparse
@@ -46,6 +46,7 @@ BONN = {
     "lbp_riu2_grey:kl": (58.6, 39.2, None),
 }
 FITTED = ["robust:cosine", "classic:cosine"]
+CONTROL = "car2d_kl:fc3"
 
 
 def measure(folder, methods, **variables):
@@ -57,51 +58,43 @@ def measure(folder, methods, **variables):
 
 
 def table(column, headings, cells):
-    """The rows that the thesis's table has, then the fitted descriptors. `cells` gives a method's own."""
+    """The rows that the thesis's table has, then those marked †. `cells` gives a row's figures."""
     bonn = {method: f"{row[column]:.1f}" for method, row in BONN.items() if row[column]}
     rows = [["Method", *headings, "Thesis, on Bonn"], ["---"] + ["---:"] * (len(headings) + 1)]
-    blank = [""] * len(headings)
-    rows += [[f"`{method}`", *(cells(method) or blank), bonn.get(method, "")] for method in [*bonn, *FITTED]]
+    rows += [[f"`{method}`", *cells(method, "relit"), figure] for method, figure in bonn.items()]
+    rows += [[f"`{method}` †", *cells(method, "unseen"), ""] for method in [*FITTED, CONTROL]]
     return "".join(f"| {' | '.join(row)} |\n" for row in rows)
 
 
-def tables(relit, realrti, kth_tips):
-    def accuracies(method):
-        found = (scores.get(method) for scores in (relit, realrti, kth_tips))
-        return [f"{row['accuracy']:.1f} ± {row['deviation']:.1f}" if row else "" for row in found]
+def tables(scores):
+    def accuracies(method, simulated):
+        found = (scores[name][method] for name in (simulated, "realrti", "kth_tips"))
+        return [f"{row['accuracy']:.1f} ± {row['deviation']:.1f}" for row in found]
 
-    def lights(method):
-        return method in relit and [f"{value:.1f}" for value in relit[method]["by_light"].values()]
+    def lights(method, simulated):
+        return [f"{value:.1f}" for value in scores[simulated][method]["by_light"].values()]
 
-    def retrieval(method):
-        return method in relit and [
-            f"{relit[method][key]:.1f}" for key in ("recall", "mean_average_precision")
-        ]
+    def retrieval(method, simulated):
+        return [f"{scores[simulated][method][key]:.1f}" for key in ("recall", "mean_average_precision")]
 
-    return [
-        table(0, ["`relit`, simulated", "`realrti`", "`kth-tips`"], accuracies),
-        table(1, ["15–30°", "45–60°", "75°", "All"], lights),
-        table(2, ["Recall at 88", "MAP"], retrieval),
-    ]
+    yield table(0, ["`relit`, simulated", "`realrti`", "`kth-tips`"], accuracies)
+    yield table(1, ["15–30°", "45–60°", "75°", "All"], lights)
+    yield table(2, ["Recall at 88", "MAP"], retrieval)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    for name in ("relit", "realrti", "kth_tips"):
-        parser.add_argument(name, type=Path)
-    parser.add_argument("--held-out", metavar="FIT", help="a folder that `texturefind fit` wrote")
+    for name in ("relit", "realrti", "kth_tips", "unseen", "fit"):
+        parser.add_argument(name)
     options = parser.parse_args()
-    if options.held_out:
-        relit = measure(options.relit, [*BONN, *FITTED], TEXTUREFIND_FIT_DIR=options.held_out)
-    else:
-        relit = measure(options.relit, BONN)
-    fresh = iter(
-        tables(relit, *(measure(each, [*BONN, *FITTED]) for each in (options.realrti, options.kth_tips)))
-    )
-    page = re.sub(
-        r"^\| Method .*\n(\|.*\n)*", lambda _: next(fresh), PAGE.read_text("utf-8"), flags=re.MULTILINE
-    )
-    PAGE.write_text(page, "utf-8")
+    scores = {
+        "unseen": measure(options.unseen, [*FITTED, CONTROL], TEXTUREFIND_FIT_DIR=options.fit),
+        "relit": measure(options.relit, BONN),
+        "realrti": measure(options.realrti, [*BONN, *FITTED]),
+        "kth_tips": measure(options.kth_tips, [*BONN, *FITTED]),
+    }
+    fresh, old_table = tables(scores), re.compile(r"^\| Method .*\n(\|.*\n)*", re.MULTILINE)
+    PAGE.write_text(old_table.sub(lambda _: next(fresh), PAGE.read_text("utf-8")), "utf-8")
 
 
 if __name__ == "__main__":
