@@ -26,6 +26,8 @@ def test_a_zip_with_a_manifest_imports_and_names_what_went_wrong(visit, api, col
     user.choose("Choose a ZIP or pictures", archive)
     job = user.page.locator(".job").first
     expect(job).to_contain_text("Added 2 pictures; 1 failed.")
+    user.page.reload()  # The report stays until it is dismissed.
+    expect(job).to_contain_text("Added 2 pictures; 1 failed.")
     expect(job.locator(".failures dt")).to_have_text(["torn.png"])
     expect(job.locator(".failures dd")).to_contain_text("damaged")
     expect(job.locator(".warnings dt")).to_have_text(["b.png"])
@@ -35,6 +37,9 @@ def test_a_zip_with_a_manifest_imports_and_names_what_went_wrong(visit, api, col
 
     user.refusals = {422}
     user.tab("Import")
+    user.click("Dismiss")
+    expect(job).to_be_hidden()
+    assert "spring.zip" not in str(user.page.context.storage_state())
     user.choose("Choose a ZIP or pictures", as_file(b"no ZIP", "broken.zip"))
     expect(job).to_contain_text("Nothing was imported. The file is not a ZIP")
 

@@ -11,6 +11,8 @@ from tests.web.visitor import PHONE, as_file
 SIDE = (256, 256)
 HALVES = np.hstack([texture(1, 1, SIDE), texture(2, 1, SIDE)])
 """m1 on the left, and m2 on the right."""
+SQUARES = encoded((np.indices(SIDE) // 16).sum(0).astype(np.uint8) % 2 * 255)
+"""Unlike any of the materials."""
 
 
 @pytest.fixture(scope="module")
@@ -58,9 +60,21 @@ def test_the_verdict_says_whether_the_material_is_here(user):
     search_for(user, 3)
     expect(user.verdict).to_have_text("Probably m3")
     expect(user.page.locator("#results .score").first).to_contain_text("%")
-    squares = (np.indices(SIDE) // 32).sum(0) % 2 * 255
-    user.choose("New photo", as_file(encoded(squares.astype(np.uint8))))
+    user.choose("New photo", as_file(SQUARES))
     expect(user.verdict).to_have_text("Nothing like this here")
+
+
+def test_a_marked_part_that_is_not_here_can_be_added(visit, api, collection):
+    api.fill(collection, 3)
+    user = visit(api, collection)
+    user.choose("Choose a photo", as_file(SQUARES))
+    user.click("Part")
+    user.click("Add it as a material")
+    user.page.get_by_role("dialog").get_by_label("Name").fill("Squares")
+    user.click("Save")
+    expect(user.verdict).to_have_text("Probably Squares")
+    [image] = api.items(f"/collections/{collection}/images", material="Squares")
+    assert image["region"] == "64,64,128,128"
 
 
 def test_a_photo_can_be_dropped_or_pasted(user, tmp_path):

@@ -10,37 +10,40 @@ const MOST_DETAILS = 3;
 export const thumbnail = (imageId) =>
   el("img", { loading: "lazy", alt: "", src: here("images", imageId, "thumbnail") });
 
+function score({ confidence, distance }) {
+  if (confidence != null) return { textContent: percent(confidence), title: "The chance that it is the one" };
+  return (
+    distance != null && {
+      textContent: Number(distance.toPrecision(3)),
+      title: "Distance: smaller is more alike",
+    }
+  );
+}
+
 /** From a Material or a search's Result. */
-export function card({ name, material = name, image_id: imageId, metadata, confidence, distance }) {
+export function card({ name, material = name, image_id: imageId, metadata, ...rest }) {
   const details = Object.entries(metadata)
     .slice(0, MOST_DETAILS)
     .map(([field, value]) =>
       el("span", { title: field }, typeof value === "string" ? value : `${field} ${plain(value)}`),
     );
-  const score =
-    confidence == null
-      ? distance != null &&
-        el(
-          "span",
-          { className: "score", title: "Distance: smaller is more alike" },
-          `distance ${+distance.toPrecision(3)}`,
-        )
-      : el("span", { className: "score", title: "The chance that this is the one" }, percent(confidence));
+  const open = el(
+    "button",
+    { className: "open", onclick: () => openMaterial(material, imageId) },
+    thumbnail(imageId),
+    el("b", {}, material),
+  );
+  const similar = el(
+    "a",
+    { href: link({ view: "search", like: imageId }), "aria-label": `More like this: ${material}` },
+    "More like this",
+  );
+  const figure = score(rest);
   return el(
     "li",
     { className: "card", "data-material": material },
-    el(
-      "button",
-      { className: "open", onclick: () => openMaterial(material, imageId) },
-      thumbnail(imageId),
-      el("b", {}, material),
-    ),
-    score,
+    open,
     el("p", { className: "details" }, details),
-    el(
-      "a",
-      { href: link({ view: "search", like: imageId }), "aria-label": `More like this: ${material}` },
-      "More like this",
-    ),
+    el("p", { className: "foot" }, similar, figure && el("span", { className: "score", ...figure })),
   );
 }

@@ -11,6 +11,10 @@ const RETRY_MILLISECONDS = 3000;
 const NOTES_AT_A_TIME = 200;
 const followed = new Set();
 
+/** A job's title is kept under this name until the user has seen how it ended, even in a later visit. */
+const memory = ({ id }) => `job ${id}`;
+const isUnfinished = ({ state }) => state === "queued" || state === "running";
+
 export class JobRow {
   #collection = store.collection.name;
   #status = el("p", { role: "status" });
@@ -19,9 +23,11 @@ export class JobRow {
   #button = el("button", {}, "Cancel");
   #cancel;
   #row;
+  #title;
 
   /** `cancel` stops whatever comes before the job exists. */
   constructor(title, cancel) {
+    this.#title = title;
     this.#cancel = cancel;
     onClick(this.#button, () => this.#cancel());
     const words = el(
@@ -59,9 +65,10 @@ export class JobRow {
   async follow(job, unsent = []) {
     const url = `/jobs/${job.id}`;
     followed.add(job.id);
+    if (job.kind === "import") localStorage.setItem(memory(job), this.#title);
     this.#cancel = () => call("POST", `${url}/cancel`);
     this.#button.hidden = job.kind === "fill";
-    while (job.state === "queued" || job.state === "running") {
+    while (isUnfinished(job)) {
       const counter = `${job.processed.toLocaleString("en")} of ${count(job.total, "file")}`;
       this.progress("Working. You can close this page.", job.processed / (job.total || 1), counter);
       await pause(POLL_MILLISECONDS);
@@ -89,6 +96,9 @@ export class JobRow {
       notes(job.warnings, count(job.warnings.length, "warning"), "warnings"),
       job.added > 0 && job.kind === "import" && browse,
     );
+    const forget = () => localStorage.removeItem(memory(job));
+    if (job.error || failures.length || job.warnings.length) this.#button.addEventListener("click", forget);
+    else forget();
     return job.state;
   }
 }
@@ -123,11 +133,16 @@ function notes(items, summary, className) {
 async function pickUp() {
   const { name } = store.collection;
   for (const row of $("#jobs").children) row.hidden = row.dataset.collection !== name;
-  const running = await getAll(here("jobs"), { unfinished: true });
-  if (store.collection?.name !== name) return;
-  for (const job of running.filter(({ id }) => !followed.has(id))) {
+  const anyRemembered = Object.keys(localStorage).some((key) => key.startsWith("job "));
+  for (const listed of await getAll(here("jobs"), { unfinished: !anyRemembered })) {
+    const title = localStorage.getItem(memory(listed));
+    if (followed.has(listed.id) || !(title || isUnfinished(listed))) continue;
+    const job = await get(`/jobs/${listed.id}`); // Lists leave out the failures.
+    if (followed.has(job.id) || store.collection?.name !== name) continue;
     const started = new Date(job.created).toLocaleTimeString([], { timeStyle: "short" });
-    new JobRow(job.kind === "fill" ? "Filling in a descriptor" : `Import started at ${started}`).follow(job);
+    new JobRow(
+      title ?? (job.kind === "fill" ? "Filling in a descriptor" : `Import started at ${started}`),
+    ).follow(job);
   }
 }
 

@@ -19,9 +19,11 @@ export function showAnswer({ headline, detail, action }, ...content) {
 function cards({ results, match }) {
   const list = el("ol", { className: "cards", "aria-label": "Results" }, results.map(card));
   list.classList.toggle("matched", match === true);
-  list.classList.toggle("unmatched", match === false);
   return list;
 }
+
+/** No one material is likely, yet together they are, as with a range of near shades. */
+const isTornBetween = ({ results }) => results.reduce((sum, { confidence }) => sum + confidence, 0) > 0.5;
 
 function showNone(otherwise) {
   if (filter()) {
@@ -39,12 +41,17 @@ export function showRanking(ranking, addPhoto) {
   if (!first) return showNone("This collection has no materials yet.");
   let verdict = {
     headline: "Nearest materials",
-    detail: `By ${ranking.descriptor} with ${ranking.metric}, which gives no confidence.`,
+    detail: `By ${ranking.descriptor} with ${ranking.metric}, which gives distances, not confidences.`,
   };
   if (ranking.match) {
     verdict = {
       headline: ["Probably ", el("em", {}, first.material)],
       detail: `${percent(first.confidence)} confidence. The nearest others follow.`,
+    };
+  } else if (isTornBetween(ranking)) {
+    verdict = {
+      headline: "Probably one of these",
+      detail: "They look much alike. A closer photo in even light may tell them apart.",
     };
   } else if (ranking.match === false) {
     verdict = {
@@ -70,9 +77,10 @@ export function showScene({ regions }) {
   if (!regions.some(({ results }) => results.length))
     return showNone("This collection has no materials yet.");
   const part = (region, index) => {
+    const unsure = isTornBetween(region) ? "Probably one of these" : "Nothing like this here";
     const name =
       region.match === false
-        ? "Nothing like this here"
+        ? unsure
         : `${region.match ? "Probably" : "Nearest:"} ${region.results[0].material}`;
     const share = el("small", {}, `${Math.round(100 * region.area)}% of the photo`);
     return el("section", { className: "part" }, el("h2", {}, pin(index), name, share), cards(region));

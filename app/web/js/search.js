@@ -110,6 +110,9 @@ async function run() {
   if (!signal.aborted) $("#answer").setAttribute("aria-busy", false);
 }
 
+/** A region belongs to the shot that is shown, so with one the others are left out. */
+const photoQuery = () => ({ file: region.text ? photo.files.slice(0, 1) : photo.files, region: region.text });
+
 /** Gives how many materials were listed. */
 async function fetchAndShow(fields, signal) {
   if (like) {
@@ -118,19 +121,17 @@ async function fetchAndShow(fields, signal) {
     showSimilar(ranking, material);
     return ranking.results.length;
   }
-  const [first] = photo.files;
   if (isPressed(sceneButton)) {
     const scene = await call("POST", here("identify"), {
-      form: { ...fields, k: RESULTS_A_REGION, file: first },
+      form: { ...fields, k: RESULTS_A_REGION, file: photo.files[0] },
       signal,
     });
     drawOutlines(scene);
     showScene(scene);
     return 0;
   }
-  const query = { file: region.text ? [first] : photo.files, region: region.text };
-  const ranking = await call("POST", here("search"), { form: { ...fields, ...query }, signal });
-  showRanking(ranking, () => editMaterial(null, query));
+  const ranking = await call("POST", here("search"), { form: { ...fields, ...photoQuery() }, signal });
+  showRanking(ranking, () => editMaterial(null, photoQuery()));
   return ranking.results.length;
 }
 
