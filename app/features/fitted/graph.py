@@ -61,10 +61,10 @@ class _Graph:
         return self.add("Add", tokens, self.linear(hidden, f"{index}.contract"))
 
 
-def build(layers: dict[str, Floats], *, integers: bool = True) -> bytes:
+def build(layers: dict[str, Floats], *, integers: bool = True, thinned: bool = True) -> bytes:
     """A model from 1×196×588 `patches` to the normalised tokens at each of `robust.TAPS`, 1×tokens×384.
 
-    `layers` is as `weights.folded` gives it.
+    `layers` is as `weights.folded` gives it. The options are for checks against the published network.
     """
     graph = _Graph(layers, integers)
     patches = graph.add("Add", graph.add("MatMul", "patches", layers["patch.weight"]), layers["patch.bias"])
@@ -75,7 +75,7 @@ def build(layers: dict[str, Floats], *, integers: bool = True) -> bytes:
         normed = graph.norm(tokens)
         if block + 1 in robust.TAPS:
             taps.append(helper.make_tensor_value_info(normed, onnx.TensorProto.FLOAT, [1, None, WIDTH]))
-        if block + 1 == robust.THINNED_AFTER:
+        if thinned and block + 1 == robust.THINNED_AFTER:
             tokens, normed = (
                 graph.add("Gather", each, robust.kept_tokens(), axis=1) for each in (tokens, normed)
             )

@@ -1,0 +1,123 @@
+"""`robust` and `classic` beside stock DINOv2, in PyTorch and as plain int8 ONNX, on one core.
+
+    pip install torch transformers
+    python -m benchmarks.network
+
+It first checks the ONNX graph against the network that `transformers` builds. Run it on an idle machine.
+"""
+
+import statistics
+import tempfile
+import time
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import torch
+from onnxruntime.quantization import quantize_dynamic
+from threadpoolctl import threadpool_limits
+from transformers import Dinov2Model
+
+from app.features import describe
+from app.features.fitted import graph, network, robust, weights
+from benchmarks.peers import dinov2
+from benchmarks.speed import (
+    CATALOGUE,
+    SIZES,
+    as_jpeg,
+    figure,
+    generated,
+    heading,
+    line,
+    one_core,
+    pillow_decode,
+    send,
+    server,
+)
+
+ROUNDS = 25
+
+
+def stock_input(picture, side):
+    scaled = (np.asarray(picture.resize((side, side))) / 255 - (0.485, 0.456, 0.406)) / (0.229, 0.224, 0.225)
+    return scaled.transpose(2, 0, 1)[None].astype(np.float32, order="C")
+
+
+def check_graph(model, picture):
+    """Print how far our graph, with no adapters and every token kept, is from the original at each tap."""
+    with torch.inference_mode():
+        states = model(
+            torch.tensor(stock_input(picture, robust.SIDE)), output_hidden_states=True
+        ).hidden_states
+    theirs = [torch.layer_norm(states[tap], [weights.WIDTH], eps=1e-6).numpy() for tap in robust.TAPS]
+    pixels = np.array(picture.resize((robust.SIDE,) * 2), np.float32).transpose(2, 0, 1)[None]
+    layers = weights.folded(weights.published(), robust.GRID, max(robust.TAPS))
+    heading("RMS error of the normalised tokens, after block", "Graph", *map(str, robust.TAPS))
+    for label, integers in (("float32", False), ("int8", True)):
+        session = network.open_session(graph.build(layers, integers=integers, thinned=False))
+        ours = session.run(None, {"patches": robust.patches(pixels)})
+        line(label, *(f"{np.sqrt(np.mean((a - b) ** 2)):.1e}" for a, b in zip(ours, theirs, strict=True)))
+
+
+def plain_int8(model, picture):
+    """What the usual two steps give: PyTorch's exporter, then ONNX Runtime's dynamic quantiser."""
+
+    class Embedding(torch.nn.Module):
+        def __init__(self):
+            super().__init__()
+            self.model = model
+
+        def forward(self, pixels):
+            return self.model(pixels).pooler_output
+
+    with tempfile.TemporaryDirectory() as folder:
+        floats, integers = Path(folder, "floats.onnx"), Path(folder, "integers.onnx")
+        example = (torch.tensor(stock_input(picture, 224)),)
+        torch.onnx.export(Embedding().eval(), example, floats, input_names=["pixels"], dynamo=False)
+        quantize_dynamic(floats, integers, op_types_to_quantize=["MatMul"])
+        session = network.open_session(integers)
+    return lambda: session.run(None, {"pixels": stock_input(picture, 224)})
+
+
+def interleaved(tasks):
+    """Each task's median milliseconds. They take turns, so that a busy moment falls on all alike."""
+    times = {label: [] for label in tasks}
+    for _ in range(ROUNDS):
+        for label, task in tasks.items():
+            task()
+            start = time.perf_counter()
+            task()
+            times[label].append(time.perf_counter() - start)
+    return {label: 1000 * statistics.median(each) for label, each in times.items()}
+
+
+def main():
+    picture = generated(SIZES["256 px"])
+    pixels, small, large = np.array(picture), as_jpeg(picture), as_jpeg(generated(SIZES["12 MP"]))
+    model = Dinov2Model.from_pretrained(weights.REPOSITORY, revision=weights.REVISION).eval()
+    with threadpool_limits(1), one_core(), server(0) as client:
+        check_graph(model, picture)
+        client.post("/collections", json={"name": "speed", "descriptors": ["robust", "classic"]})
+        for seed in range(CATALOGUE):
+            send(client, "/collections/speed/images", as_jpeg(generated((128, 128), seed)), material=seed)
+        search = partial(send, client, "/collections/speed/search")
+        times = interleaved(
+            {
+                "PyTorch DINOv2, embedding alone": partial(dinov2, pixels),
+                "Plain int8 ONNX, embedding alone": plain_int8(model, picture),
+                "`robust`, vector alone": partial(describe, pixels, "robust"),
+                "`robust`, whole search request": partial(search, small),
+                "`classic`, vector alone": partial(describe, pixels, "classic"),
+                "`classic`, whole search request": partial(search, small, descriptor="classic"),
+                "`robust`, whole search request, 12 MP JPEG": partial(search, large),
+                "Pillow's reduced decode of that JPEG": partial(pillow_decode, large),
+            }
+        )
+    pytorch, plain, *_ = times.values()
+    heading("A picture of 256 px", "Task", "ms", "Share of PyTorch's time", "Share of plain int8's")
+    for label, each in times.items():
+        line(label, figure(each), f"{each / pytorch:.2f}", f"{each / plain:.2f}")
+
+
+if __name__ == "__main__":
+    main()

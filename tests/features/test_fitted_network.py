@@ -1,0 +1,136 @@
+"""The network: its graph against the plain definition, its integers, and where its weights come from."""
+
+import os
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import onnx
+import pytest
+from PIL import Image
+from safetensors.numpy import save_file
+from scipy import special
+
+from app.features.fitted import fit_files, graph, network, robust, weights
+from tests.pictures import texture
+
+PIXELS = np.array(Image.fromarray(texture(2)).resize((robust.SIDE,) * 2), np.float32).transpose(2, 0, 1)
+
+
+@pytest.fixture(scope="module")
+def published():
+    return weights.published()
+
+
+def tokens(layers, **options):
+    session = network.open_session(graph.build(layers, **options))
+    return session.run(None, {"patches": robust.patches(PIXELS[None])})
+
+
+def plain_tokens(tensors, blocks):
+    """A vision transformer as its paper has it, on the published tensors as they are."""
+
+    def linear(inputs, name):
+        return inputs @ tensors[f"{name}.weight"].reshape(-1, inputs.shape[1]).T + tensors[f"{name}.bias"]
+
+    def standard(inputs):
+        return (inputs - inputs.mean(1, keepdims=True)) / np.sqrt(inputs.var(1, keepdims=True) + 1e-6)
+
+    def norm(inputs, name):
+        return standard(inputs) * tensors[f"{name}.weight"] + tensors[f"{name}.bias"]
+
+    scaled = ((PIXELS.T / 255 - [0.485, 0.456, 0.406]) / [0.229, 0.224, 0.225]).T.astype(np.float32)
+    starts = range(0, robust.SIDE, 14)
+    patches = np.array([scaled[:, y : y + 14, x : x + 14].ravel() for y in starts for x in starts])
+    state = np.vstack(
+        [tensors["embeddings.cls_token"][0], linear(patches, "embeddings.patch_embeddings.projection")]
+    )
+    state += tensors["embeddings.position_embeddings"][0]
+    for block in (f"encoder.layer.{index}" for index in range(blocks)):
+        query, key, value = (
+            np.stack(
+                np.split(linear(norm(state, f"{block}.norm1"), f"{block}.attention.attention.{part}"), 6, 1)
+            )
+            for part in ("query", "key", "value")
+        )
+        attended = np.hstack(special.softmax(query @ key.mT / 8, axis=-1) @ value)
+        state += tensors[f"{block}.layer_scale1.lambda1"] * linear(
+            attended, f"{block}.attention.output.dense"
+        )
+        hidden = linear(norm(state, f"{block}.norm2"), f"{block}.mlp.fc1")
+        state += tensors[f"{block}.layer_scale2.lambda1"] * linear(
+            hidden * special.ndtr(hidden), f"{block}.mlp.fc2"
+        )
+    return standard(state)
+
+
+def test_the_graph_computes_the_published_network(published):
+    name = "embeddings.position_embeddings"
+    tensors = published | {name: published[name][:, : 1 + robust.GRID**2]}  # so that none are resized
+    ours = tokens(weights.folded(tensors, robust.GRID, max(robust.TAPS)), integers=False)
+    np.testing.assert_allclose(ours[1][0], plain_tokens(tensors, robust.TAPS[1]), atol=2e-3)
+
+
+def test_the_prepared_integers_agree_with_floats():
+    def pattern(taps):
+        return robust.head(np.hstack([robust.pool(tap, np) for tap in taps]), fit_files.in_use("robust"))[0]
+
+    exact = pattern(tokens(network.layers(), integers=False))
+    assert exact @ pattern(network.tokens(robust.patches(PIXELS[None]))) > 0.97
+
+
+def test_no_two_products_can_overflow_sixteen_bits_on_processors_without_vnni():
+    constants = map(onnx.numpy_helper.to_array, onnx.load(network.prepare()).graph.initializer)
+    peaks = [np.abs(array.astype(int)).max() for array in constants if array.dtype == np.int8]
+    assert len(peaks) == 6 * max(robust.TAPS)
+    assert 2 * 255 * max(peaks) < 2**15
+
+
+def test_a_named_folder_is_read_once_and_each_fit_is_prepared_apart(published, tmp_path, monkeypatch):
+    save_file(published, tmp_path / weights.FILE)
+    fit = shutil.copytree(weights.ModelSettings().fit_dir, tmp_path / "fit")
+    for name, folder in (("MODEL", tmp_path), ("CACHE", tmp_path / "cache"), ("FIT", fit)):
+        monkeypatch.setenv(f"TEXTUREFIND_{name}_DIR", str(folder))
+    monkeypatch.setattr(weights, "_download", pytest.fail)
+    prepared = network.prepare()
+    assert prepared.parent == tmp_path / "cache"
+    (tmp_path / weights.FILE).unlink()
+    assert network.prepare() == prepared
+
+    fit_files.save({name: -array for name, array in fit_files.load("adapters").items()}, "adapters", fit)
+    with pytest.raises(weights.ModelUnavailableError, match="Cannot read"):
+        network.prepare()
+
+
+@pytest.mark.parametrize(
+    "content", [None, b"not weights", {"embeddings.cls_token": np.ones(384, np.float32)}]
+)
+def test_a_folder_without_the_right_weights_is_refused_with_the_cure(content, tmp_path, monkeypatch):
+    monkeypatch.setenv("TEXTUREFIND_MODEL_DIR", str(tmp_path))
+    if isinstance(content, dict):
+        save_file(content, tmp_path / weights.FILE)
+    elif content:
+        (tmp_path / weights.FILE).write_bytes(content)
+    with pytest.raises(weights.ModelUnavailableError, match=r"model\.safetensors.*TEXTUREFIND_MODEL_DIR"):
+        weights.published()
+
+
+def test_an_unwritable_cache_names_its_setting(tmp_path, monkeypatch):
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("TEXTUREFIND_CACHE_DIR", str(tmp_path / "file" / "cache"))
+    with pytest.raises(weights.ModelUnavailableError, match="TEXTUREFIND_CACHE_DIR"):
+        network.prepare()
+
+
+def test_offline_classic_is_prepared_and_robust_says_what_to_do(tmp_path):
+    offline = {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path), "TEXTUREFIND_MODEL_DIR": ""}
+    result = subprocess.run(
+        [sys.executable, "-m", "app.cli", "prepare", "classic", "robust"],
+        env=os.environ | offline | {"TEXTUREFIND_CACHE_DIR": str(tmp_path)},
+        capture_output=True,
+        text=True,
+    )
+    assert (result.returncode, result.stdout) == (1, "Preparing classic\nPreparing robust\n")
+    assert "TEXTUREFIND_MODEL_DIR" in result.stderr
+    assert "Traceback" not in result.stderr
