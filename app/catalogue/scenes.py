@@ -5,32 +5,34 @@ from functools import partial
 from typing import IO
 
 import numpy as np
-from PIL import Image, ImageOps
 
+from app import boundaries, features
 from app.arrays import Floats, Mask, Pixels
-from app.boundaries import WORKING_AREA
 from app.boundaries.pieces import split
 from app.boundaries.regions import Labels, arcs_between
-from app.boundaries.shapes import inner_box, outline
+from app.boundaries.shapes import outline
+from app.boundaries.views import views
 from app.catalogue.core import Catalogue
-from app.catalogue.search import Scope, SearchOptions, open_scope, rank
+from app.catalogue.search import SearchOptions, open_scope, rank
 from app.errors import UnusablePictureError
-from app.features import describe
 from app.features.picture import SMALLEST_SIDE
 from app.imaging.decode import Decoded, decode
 from app.imaging.resize import reduce_to
+from app.index.confidence import same_material
 from app.index.dissimilarity import Measure
 from app.schemas import Ranking, Scene, SceneRegion
 
 _DETAIL_AREA = 2048 * 2048
 """Regions are cut from a copy this large, so that the weave of a small one survives."""
-_MARGIN = 2
-"""Pixels of the working size left between a border and the part that is searched."""
+_WEAK_BORDER, _CLEAR_BORDER = 0.6, 0.75
+"""Most lines within a material are under the first, and most borders between two are over the second."""
+_SCRAP_AREA, _SCRAP_SPLIT = 0.05, 0.15
+"""A scrap has under this share of the photo, and its border strength × √(reduced area) is under that."""
 
 
 @dataclass(frozen=True)
 class _Look:
-    """What one region looks like, and what it matches."""
+    """The vector of a region's largest box, and the ranking by its view that came nearest to a material."""
 
     vector: Floats
     ranking: Ranking
@@ -40,14 +42,16 @@ def identify(catalogue: Catalogue, *, collection: str, file: IO[bytes], options:
     """Split a photo along its boundaries, search each piece, and merge the neighbours that match alike."""
     scope = open_scope(catalogue, collection, options)
     photo, labels, strength = catalogue.workers.run(_read_and_split, file)
+    describe = partial(_describe_views, photo.pixels, scope.measure.descriptor.name)
     looks: dict[int, _Look] = {}
     changed = np.unique(labels).tolist()
     while changed:
-        masks = (labels == label for label in changed)
-        vectors = catalogue.workers.map(partial(_describe_region, photo.pixels, scope), masks)
-        for label, vector in zip(changed, vectors, strict=True):
-            looks[label] = _Look(vector, rank(catalogue, scope, vector[None]))
-        changed = _merge_alike(labels, strength, looks, scope.measure)
+        described = catalogue.workers.map(describe, (labels == label for label in changed))
+        for label, vectors in zip(changed, described, strict=True):
+            rankings = [rank(catalogue, scope, vector[None]) for vector in vectors]
+            nearest = min(rankings, key=lambda ranking: [first.distance for first in ranking.results[:1]])
+            looks[label] = _Look(vectors[0], nearest)
+        changed = _merge_pairs(labels, strength, looks, scope.measure)
     regions = [_region(labels == label, look.ranking, photo.size) for label, look in looks.items()]
     return Scene(
         descriptor=scope.measure.descriptor.name,
@@ -60,7 +64,7 @@ def identify(catalogue: Catalogue, *, collection: str, file: IO[bytes], options:
 
 def _read_and_split(file: IO[bytes]) -> tuple[Decoded, Labels, Floats]:
     photo = decode(file.read(), _DETAIL_AREA)
-    working = reduce_to(photo.pixels, WORKING_AREA)
+    working = reduce_to(photo.pixels, boundaries.WORKING_AREA)
     if min(working.shape[:2]) < SMALLEST_SIDE:
         raise UnusablePictureError(
             f"The picture is too small or narrow to split: {working.shape[1]}×{working.shape[0]} px at "
@@ -69,40 +73,39 @@ def _read_and_split(file: IO[bytes]) -> tuple[Decoded, Labels, Floats]:
     return photo, *split(working)
 
 
-def _describe_region(pixels: Pixels, scope: Scope, mask: Mask) -> Floats:
-    """Describe the largest box in a region. `mask` may be smaller than `pixels`."""
-    left, top, right, bottom = inner_box(mask)
-    margin = min(_MARGIN, (right - left) // 4, (bottom - top) // 4)
-    down, across = np.divide(pixels.shape[:2], mask.shape)
-    rows = slice(int((top + margin) * down), int((bottom - margin) * down))
-    crop = Image.fromarray(pixels[rows, int((left + margin) * across) : int((right - margin) * across)])
-    if min(crop.size) < SMALLEST_SIDE:
-        crop = ImageOps.cover(crop, (SMALLEST_SIDE, SMALLEST_SIDE))
-    return describe(np.asarray(crop), scope.measure.descriptor.name)
+def _describe_views(photo: Pixels, descriptor: str, mask: Mask) -> list[Floats]:
+    pictures = views(photo, mask, features.WORKING_AREA, SMALLEST_SIDE)
+    return [features.describe(each, descriptor) for each in pictures]
 
 
-def _merge_alike(labels: Labels, strength: Floats, looks: dict[int, _Look], measure: Measure) -> list[int]:
-    """Merge neighbours in `labels` and `looks`, weakest border first. Gives the regions that grew."""
+def _merge_pairs(labels: Labels, strength: Floats, looks: dict[int, _Look], measure: Measure) -> list[int]:
+    """Merge each region with at most one neighbour, in `labels` and `looks`. Gives the regions that grew."""
     arcs = arcs_between(labels, strength)
-    owner = {label: label for label in looks}
-    for arc in arcs.strengths.argsort():
+    areas = np.bincount(labels.ravel()) / labels.size
+    splits = arcs.strengths / np.sqrt((1 / areas[arcs.sides]).sum(axis=0))
+    scraps = (areas[arcs.sides].min(axis=0) < _SCRAP_AREA) & (splits < _SCRAP_SPLIT)
+    grown: list[int] = []
+    for arc in splits.argsort():
         one, other = arcs.sides[:, arc].tolist()
-        if _alike(looks[one], looks[other], float(arcs.strengths[arc]), measure):
-            kept, gone = owner[one], owner[other]
-            owner = {label: kept if now == gone else now for label, now in owner.items()}
-    for label, now in owner.items():
-        if label != now:
-            labels[labels == label] = now
-            del looks[label]
-    return sorted({now for label, now in owner.items() if label != now})
+        free = all(label in looks and label not in grown for label in (one, other))
+        if free and _alike(looks[one], looks[other], arcs.strengths[arc], scraps[arc], measure):
+            labels[labels == other] = one
+            del looks[other]
+            grown.append(one)
+    return grown
 
 
-def _alike(one: _Look, other: _Look, border: float, measure: Measure) -> bool:
-    apart = float(measure.distances(one.vector[None], other.vector[None])[0, 0])
-    firsts = [look.ranking.results[0] for look in (one, other) if look.ranking.results]
-    if len(firsts) < 2:
-        return False
-    return firsts[0].material == firsts[1].material and apart <= max(first.distance for first in firsts)
+def _alike(one: _Look, other: _Look, border: float, scrap: bool, measure: Measure) -> bool:
+    """Whether two neighbours show one material. The weaker their border, the less evidence it takes."""
+    apart = measure.distances(one.vector[None], other.vector[None])[0]
+    firsts = [first for look in (one, other) for first in look.ranking.results[:1]]
+    chance = same_material(measure, apart)
+    # A descriptor that is not calibrated has no scale of its own, so the rankings lend it one.
+    twins = all(apart[0] <= first.distance for first in firsts) if chance is None else bool(chance[0] > 0.9)
+    if len(firsts) == 2 and firsts[0].material == firsts[1].material and (twins or border < _CLEAR_BORDER):
+        return True
+    both_known = one.ranking.match and other.ranking.match
+    return not both_known and (scrap or (twins and border < _WEAK_BORDER))
 
 
 def _region(mask: Mask, ranking: Ranking, size: tuple[int, int]) -> SceneRegion:

@@ -38,14 +38,15 @@ def drawn_pictures(folder: Path) -> list[Drawn]:
     root, split = (folder.parent.parent, folder.name) if folder.parent.name == "images" else (folder, "")
     images = root / "images" / split
     truth = next((root / name / split for name in _TRUTH_FOLDERS if (root / name / split).is_dir()), None)
-    pictures = pictures_in(images)
+    pictures = pictures_in(images) if images.is_dir() else []
     if truth is None or not pictures:
         raise InvalidRequestError(f"{folder} is not laid out like BSDS. It needs {_LAYOUT}.")
     found = []
     for picture in pictures:
         same = truth / picture.relative_to(images)
         files = [path for path in (same.with_suffix(".mat"), same.with_suffix(".png")) if path.is_file()]
-        found.append(Drawn(picture, files[:1] or pictures_in(same.with_suffix(""))))
+        people = same.with_suffix("")
+        found.append(Drawn(picture, pictures_in(people) if people.is_dir() else files[:1]))
         if not found[-1].truth:
             raise InvalidRequestError(f"{picture} has no drawing in {truth}. The folder needs {_LAYOUT}.")
     return found

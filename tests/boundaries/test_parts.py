@@ -7,6 +7,8 @@ from skimage.color import rgb2lab
 from skimage.draw import polygon2mask
 
 from app.boundaries import edges, filters, joining, regions, shapes, textons
+from app.boundaries.collages import irregular_parts
+from app.boundaries.views import views
 
 
 def clouds(seed, shape=(60, 75), sigma=3):
@@ -125,3 +127,17 @@ def test_joining_is_the_same_as_measuring_every_border_afresh(rule):
     owners, levels = joining.join(first.sides, first.lengths, first.strengths, areas, rule)
     np.testing.assert_allclose(levels, expected)
     assert np.array_equal(np.equal(*owners[first.sides]), np.isfinite(expected))
+
+
+@pytest.mark.parametrize(("side", "zoom"), [(150, 1), (151, 3), (152, 7), (38, 1)])
+def test_views_show_nothing_from_outside_their_region(side, zoom):
+    mask = irregular_parts((side, side), 3, np.random.default_rng(side)) == 0
+    photo = np.dstack([255 * np.kron(mask, np.ones((zoom, zoom), np.uint8))] * 3)
+    pictures = views(photo, mask, 256 * 256, 48)
+    assert len(pictures) == 3
+    assert all(min(each.shape[:2]) >= 48 and each.min() == 255 for each in pictures)
+
+
+def test_a_sliver_still_has_views():
+    mask = np.eye(60, dtype=bool) | np.eye(60, k=1, dtype=bool)
+    assert all(min(each.shape[:2]) >= 48 for each in views(np.zeros((60, 60, 3), np.uint8), mask, 4096, 48))

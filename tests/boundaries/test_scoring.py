@@ -97,6 +97,7 @@ def test_a_folder_is_scored_and_plotted(folder, capsys):
     ("damage", "message"),
     [
         (lambda folder: (folder / "truth").rename(folder / "other"), "not laid out like BSDS"),
+        (lambda folder: (folder / "images").rename(folder / "other"), "not laid out like BSDS"),
         (lambda folder: (folder / "truth/b.png").unlink(), "b.png has no drawing"),
         (lambda folder: (folder / "truth/a.mat").write_text("text"), "not a BSDS ground-truth file"),
         (lambda folder: Image.new("1", (5, 5)).save(folder / "truth/b.png"), "240×200"),
