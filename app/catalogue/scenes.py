@@ -52,7 +52,7 @@ def identify(catalogue: Catalogue, *, collection: str, file: IO[bytes], options:
             nearest = min(rankings, key=lambda ranking: [first.distance for first in ranking.results[:1]])
             looks[label] = _Look(vectors[0], nearest)
         changed = _merge_pairs(labels, strength, looks, scope.measure)
-    regions = [_region(labels == label, look.ranking, photo.size) for label, look in looks.items()]
+    regions = [_region(labels == label, looks[label].ranking, photo.size) for label in np.unique(labels)]
     return Scene(
         descriptor=scope.measure.descriptor.name,
         metric=scope.measure.metric,
@@ -79,33 +79,37 @@ def _describe_views(photo: Pixels, descriptor: str, mask: Mask) -> list[Floats]:
 
 
 def _merge_pairs(labels: Labels, strength: Floats, looks: dict[int, _Look], measure: Measure) -> list[int]:
-    """Merge each region with at most one neighbour, in `labels` and `looks`. Gives the regions that grew."""
+    """Merge each region with at most one neighbour, in `labels`. Gives the regions that grew."""
     arcs = arcs_between(labels, strength)
     areas = np.bincount(labels.ravel()) / labels.size
     splits = arcs.strengths / np.sqrt((1 / areas[arcs.sides]).sum(axis=0))
     scraps = (areas[arcs.sides].min(axis=0) < _SCRAP_AREA) & (splits < _SCRAP_SPLIT)
     grown: list[int] = []
+    spoken_for: set[int] = set()
     for arc in splits.argsort():
-        one, other = arcs.sides[:, arc].tolist()
-        free = all(label in looks and label not in grown for label in (one, other))
-        if free and _alike(looks[one], looks[other], arcs.strengths[arc], scraps[arc], measure):
-            labels[labels == other] = one
-            del looks[other]
-            grown.append(one)
+        smaller, larger = pair = sorted(arcs.sides[:, arc].tolist(), key=areas.__getitem__)
+        if _alike(looks[smaller], looks[larger], arcs.strengths[arc], scraps[arc], measure):
+            # A region whose best partner is taken waits for the next round, and does not settle for another.
+            if spoken_for.isdisjoint(pair):
+                labels[labels == smaller] = larger
+                grown.append(larger)
+            spoken_for.update(pair)
     return grown
 
 
-def _alike(one: _Look, other: _Look, border: float, scrap: bool, measure: Measure) -> bool:
+def _alike(smaller: _Look, larger: _Look, border: float, scrap: bool, measure: Measure) -> bool:
     """Whether two neighbours show one material. The weaker their border, the less evidence it takes."""
-    apart = measure.distances(one.vector[None], other.vector[None])[0]
-    firsts = [first for look in (one, other) for first in look.ranking.results[:1]]
+    apart = measure.distances(smaller.vector[None], larger.vector[None])[0]
+    firsts = [first for look in (smaller, larger) for first in look.ranking.results[:1]]
+    matches = smaller.ranking.match, larger.ranking.match
     chance = same_material(measure, apart)
     # A descriptor that is not calibrated has no scale of its own, so the rankings lend it one.
     twins = all(apart[0] <= first.distance for first in firsts) if chance is None else bool(chance[0] > 0.9)
-    if len(firsts) == 2 and firsts[0].material == firsts[1].material and (twins or border < _CLEAR_BORDER):
-        return True
-    both_known = one.ranking.match and other.ranking.match
-    return not both_known and (scrap or (twins and border < _WEAK_BORDER))
+    if len(firsts) == 2 and firsts[0].material == firsts[1].material:
+        strongest = _WEAK_BORDER if matches == (False, False) else _CLEAR_BORDER
+        if twins or all(matches) or border < strongest:
+            return True
+    return (scrap and not smaller.ranking.match) or (twins and border < _WEAK_BORDER and not all(matches))
 
 
 def _region(mask: Mask, ranking: Ranking, size: tuple[int, int]) -> SceneRegion:

@@ -92,3 +92,12 @@ def test_the_command_prints_a_row_for_each_region(api, shop, tmp_path):
     (tmp_path / "board.bmp").write_bytes(encoded(BOARD, "BMP"))
     result = CliRunner().invoke(cli, ["identify", shop, str(tmp_path / "board.bmp"), "--url", api.url])
     assert sorted(row.split()[2] for row in result.output.splitlines()[1:]) == ["m0", "m1", "m2"]
+
+
+def test_swatches_stay_apart_from_the_board_between_them(api, shop):
+    board = np.full((400, 580, 3), 235, np.uint8)
+    for number in range(6):
+        top, left = 25 + 185 * (number // 3), 25 + 185 * (number % 3)
+        board[top : top + 160, left : left + 160] = texture(number, 1, (160, 160))
+    swatches = [region for region in identify(api, shop, board) if abs(region["area"] - 0.11) < 0.01]
+    assert sorted(firsts(swatches)) == [f"m{number}" for number in range(6)]
