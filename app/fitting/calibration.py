@@ -10,8 +10,6 @@ from app.arrays import Doubles, Floats, Integers, Mask
 from app.features.fitted import colour
 from app.index import confidence, cosine
 
-FALSE_MATCHES = 0.025
-"""The share of simulated shots of absent materials that may pass for a match."""
 _TIGHTEST = 0.6
 """Pictures from one source share a look, which shrinks every distance among them. Each catalogue's
 distances are scaled by a random factor from this to 1, so that confidence does not rest on their scale."""
@@ -38,14 +36,14 @@ class Searches:
 def _splits(
     patterns: Integers, count: int, random: np.random.Generator
 ) -> Iterator[tuple[Integers, Integers]]:
-    """Catalogues, and materials left out of them: of any kind, of one family, or the user's maps."""
+    """Catalogues, and materials left out of them: of one family, of any, or mostly the user's maps."""
     for trial in range(count):
         order = random.permutation(len(patterns))
         size = _SIZES[trial % len(_SIZES)]
         kind = random.random()
         if kind < 0.3:
             order = np.roll(np.arange(len(patterns)), order[0])[: 2 * size]
-        elif kind < 0.5:
+        elif kind < 0.9:
             order = order[patterns[order] < 0]
         distinct = random.permutation(order[np.unique(patterns[order], return_index=True)[1]])
         size = min(size, len(distinct) // 2)
@@ -85,11 +83,6 @@ def fit_coefficients(searches: Searches) -> Doubles:
 
 
 def calibrate(vectors: Floats, patterns: Integers, count: int = 1500) -> Doubles:
-    """One row for each of `confidence.COLOURS`: the coefficients, then the chance that makes a match."""
-    rows = []
-    for weight in confidence.COLOURS:
-        searches = search(cosine.blend(vectors, colour.SIZE, weight), patterns, count)
-        coefficients = fit_coefficients(searches)
-        strangers = searches.chances(coefficients)[~searches.present, 0]
-        rows.append([*coefficients, max(0.5, np.quantile(strangers, 1 - FALSE_MATCHES))])
-    return np.array(rows)
+    """One row of coefficients for each of `confidence.COLOURS`."""
+    spaces = (cosine.blend(vectors, colour.SIZE, weight) for weight in confidence.COLOURS)
+    return np.array([fit_coefficients(search(points, patterns, count)) for points in spaces])

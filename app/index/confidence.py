@@ -47,26 +47,26 @@ def chances(scores: Doubles) -> Doubles:
     return np.asarray(odds / (1 + odds[..., :RIVALS].sum(-1, keepdims=True)))
 
 
-def _calibration(measure: Measure) -> tuple[Doubles, float] | None:
-    """The coefficients, and the chance from which a first result is a match."""
+def _coefficients(measure: Measure) -> Doubles | None:
     if measure.colour is None:
         return None
     table = in_use("calibration")[measure.descriptor.name]
-    *coefficients, threshold = (np.interp(measure.colour, COLOURS, column) for column in table.T)
-    return np.array(coefficients), float(threshold)
+    return np.array([np.interp(measure.colour, COLOURS, column) for column in table.T])
 
 
 def judge(measure: Measure, distances: Doubles, materials: int) -> Verdict | None:
     """Judge the sorted distances of the nearest of `materials`. None if the measure is not calibrated."""
-    if (calibration := _calibration(measure)) is None:
+    if (coefficients := _coefficients(measure)) is None:
         return None
-    coefficients, threshold = calibration
     confidences = chances(evidence(distances, materials) @ coefficients)
-    return Verdict(bool(len(confidences) and confidences[0] >= threshold), confidences)
+    return Verdict(bool(len(confidences) and confidences[0] > 0.5), confidences)
 
 
-def same_material(measure: Measure, distances: Doubles) -> Doubles | None:
-    """For each lone pair, the chance that it shows one material, if that was as likely as not beforehand."""
-    if (calibration := _calibration(measure)) is None:
+def same_material(measure: Measure, distances: Doubles, odds: float = 1) -> Doubles | None:
+    """For each lone pair, the chance that it shows one material. None if the measure is not calibrated.
+
+    `odds` is how likely that was beforehand: even by default, but far less for any two of a catalogue.
+    """
+    if (coefficients := _coefficients(measure)) is None:
         return None
-    return chances(evidence(distances[:, None], 1) @ calibration[0])[:, 0]
+    return chances(evidence(distances[:, None], 1) @ coefficients + math.log(odds))[:, 0]

@@ -56,6 +56,8 @@ def test_each_pair_is_judged_alone(measure):
     chances = same_material(measure, np.array([0.7, 0.05, 0.05]))
     assert chances[0] < 0.05
     assert chances[1] == chances[2] > 0.95
+    doubted = same_material(measure, np.array([0.7, 0.05, 0.05]), odds=0.01)
+    np.testing.assert_allclose(doubted / (1 - doubted), 0.01 * chances / (1 - chances))
 
 
 def test_nothing_to_judge(measure):
