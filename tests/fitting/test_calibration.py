@@ -9,7 +9,9 @@ from app.fitting import calibration
 def clusters(seed, materials=200):
     random = np.random.default_rng(seed)
     points = random.normal(size=(materials, 1, 24)) + 0.65 * random.normal(size=(materials, 4, 24))
-    return (points / np.linalg.norm(points, axis=2, keepdims=True)).astype(np.float32), np.arange(materials)
+    return (points / np.linalg.norm(points, axis=2, keepdims=True)).astype(np.float32), -1 - np.arange(
+        materials
+    )
 
 
 def test_chances_come_true_that_often_among_other_materials():
@@ -25,7 +27,7 @@ def test_chances_come_true_that_often_among_other_materials():
 def test_a_material_that_recurs_is_never_its_own_stranger():
     points, patterns = clusters(2, 20)
     same = np.repeat(np.tile(points[:, :1], (3, 1, 1)), 2, axis=1)
-    searches = calibration.search(same, np.tile(-1 - patterns, 3), count=50)
+    searches = calibration.search(same, np.tile(patterns, 3), count=50)
     nearest = searches.terms[:, 0, 1]
     assert nearest[searches.present].max() < 1e-5
     assert nearest[~searches.present].min() > 0.05
