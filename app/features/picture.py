@@ -24,7 +24,9 @@ class Picture:
         if pixels.dtype != np.uint8 or pixels.ndim != 3 or pixels.shape[2] != 3:
             raise InvalidRequestError(f"Pixels must be H×W×3 uint8, not {pixels.shape} {pixels.dtype}.")
         # One memory layout, so that each kernel is compiled once.
-        self.pixels: Pixels = np.require(to_working_size(pixels, area) if area else pixels, requirements="CW")
+        self.pixels: Pixels = np.require(
+            to_working_size(pixels, area) if area else pixels, requirements=["C", "W"]
+        )
         self._shared: dict[Hashable, Any] = {}
         height, width = self.pixels.shape[:2]
         if min(height, width) < SMALLEST_SIDE:

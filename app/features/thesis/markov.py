@@ -44,7 +44,7 @@ def _cholesky(matrix: Doubles, loading: float, factor: Doubles) -> bool:
 @kernel
 def _solve(sums: Doubles, count: int, invariants: Doubles) -> Doubles:
     """γ (C×14C) from V. The three invariants of the noise go in `invariants`."""
-    split, loading = NEIGHBOURS * count, np.float64(0)
+    split, loading = NEIGHBOURS * count, 0.0
     factor, signal, own = np.empty(sums.shape), np.empty((count, count)), sums[split:, split:].copy()
     # Drawn stripes and ramps can be predicted exactly, which leaves V singular to within rounding.
     while loading < 1e3 and not (_cholesky(sums, loading, factor) and _cholesky(own, loading, signal)):
