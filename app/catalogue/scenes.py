@@ -1,7 +1,9 @@
 """Find the material of each large region of a photo."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
+from itertools import islice
 from typing import IO
 
 import numpy as np
@@ -29,6 +31,12 @@ _WEAK_BORDER, _CLEAR_BORDER = 0.6, 0.75
 _SCRAP_AREA, _SCRAP_SPLIT = 0.05, 0.15
 """A scrap has under this share of the photo, and its border strength × √(reduced area) is under that."""
 
+_STRONG_BORDER = 0.85
+"""Across a stronger border, no union is tried."""
+
+_Region = frozenset[int]
+"""The numbers of its pieces."""
+
 
 @dataclass(frozen=True)
 class _Look:
@@ -37,22 +45,29 @@ class _Look:
     vector: Floats
     ranking: Ranking
 
+    @property
+    def distance(self) -> float:
+        """To the nearest material."""
+        return self.ranking.results[0].distance if self.ranking.results else np.inf
+
 
 def identify(catalogue: Catalogue, *, collection: str, file: IO[bytes], options: SearchOptions) -> Scene:
     """Split a photo along its boundaries, search each piece, and merge the neighbours that match alike."""
     scope = open_scope(catalogue, collection, options)
-    photo, labels, strength = catalogue.workers.run(_read_and_split, file)
-    describe = partial(_describe_views, photo.pixels, scope.measure.descriptor.name)
-    looks: dict[int, _Look] = {}
-    changed = np.unique(labels).tolist()
-    while changed:
-        described = catalogue.workers.map(describe, (labels == label for label in changed))
-        for label, vectors in zip(changed, described, strict=True):
-            rankings = [rank(catalogue, scope, vector[None]) for vector in vectors]
-            nearest = min(rankings, key=lambda ranking: [first.distance for first in ranking.results[:1]])
-            looks[label] = _Look(vectors[0], nearest)
-        changed = _merge_pairs(labels, strength, looks, scope.measure)
-    regions = [_region(labels == label, looks[label].ranking, photo.size) for label in np.unique(labels)]
+    photo, pieces, strength = catalogue.workers.run(_read_and_split, file)
+    describe = partial(features.describe, name=scope.measure.descriptor.name)
+
+    @cache
+    def look(region: _Region) -> _Look:
+        pictures = catalogue.workers.run(_views, photo.pixels, pieces, region)
+        vectors = catalogue.workers.map(describe, pictures)
+        looks = [_Look(vectors[0], rank(catalogue, scope, vector[None])) for vector in vectors]
+        return min(looks, key=lambda each: each.distance)
+
+    merged = [frozenset([piece]) for piece in range(pieces.max() + 1)]
+    while (fewer := _merge_pairs(merged, pieces, strength, look, scope.measure)) != merged:
+        merged = fewer
+    regions = [_outlined(np.isin(pieces, list(each)), look(each).ranking, photo.size) for each in merged]
     return Scene(
         descriptor=scope.measure.descriptor.name,
         metric=scope.measure.metric,
@@ -73,28 +88,52 @@ def _read_and_split(file: IO[bytes]) -> tuple[Decoded, Labels, Floats]:
     return photo, *split(working)
 
 
-def _describe_views(photo: Pixels, descriptor: str, mask: Mask) -> list[Floats]:
-    pictures = views(photo, mask, features.WORKING_AREA, SMALLEST_SIDE)
-    return [features.describe(each, descriptor) for each in pictures]
+def _views(photo: Pixels, pieces: Labels, region: _Region) -> list[Pixels]:
+    return views(photo, np.isin(pieces, list(region)), features.WORKING_AREA, SMALLEST_SIDE)
 
 
-def _merge_pairs(labels: Labels, strength: Floats, looks: dict[int, _Look], measure: Measure) -> list[int]:
-    """Merge each region with at most one neighbour, in `labels`. Gives the regions that grew."""
+def _merge_pairs(
+    regions: list[_Region],
+    pieces: Labels,
+    strength: Floats,
+    look: Callable[[_Region], _Look],
+    measure: Measure,
+) -> list[_Region]:
+    """Merge each region with at most one neighbour, the slightest splits first."""
+    owners = {piece: number for number, region in enumerate(regions) for piece in region}
+    labels = np.array([owners[piece] for piece in sorted(owners)], np.int32)[pieces]
     arcs = arcs_between(labels, strength)
     areas = np.bincount(labels.ravel()) / labels.size
     splits = arcs.strengths / np.sqrt((1 / areas[arcs.sides]).sum(axis=0))
     scraps = (areas[arcs.sides].min(axis=0) < _SCRAP_AREA) & (splits < _SCRAP_SPLIT)
-    grown: list[int] = []
-    spoken_for: set[int] = set()
-    for arc in splits.argsort():
-        smaller, larger = pair = sorted(arcs.sides[:, arc].tolist(), key=areas.__getitem__)
-        if _alike(looks[smaller], looks[larger], arcs.strengths[arc], scraps[arc], measure):
-            # A region whose best partner is taken waits for the next round, and does not settle for another.
-            if spoken_for.isdisjoint(pair):
-                labels[labels == smaller] = larger
-                grown.append(larger)
-            spoken_for.update(pair)
-    return grown
+    by_area = (sorted(sides, key=areas.__getitem__) for sides in arcs.sides.T.tolist())
+    pairs = [(regions[smaller], regions[larger]) for smaller, larger in by_area]
+    order = splits.argsort().tolist()
+    wanted = [
+        pairs[arc]
+        for arc in order
+        if _alike(look(pairs[arc][0]), look(pairs[arc][1]), arcs.strengths[arc], scraps[arc], measure)
+    ]
+    if not wanted:
+        better = (pairs[arc] for arc in order if _better_together(pairs[arc], arcs.strengths[arc], look))
+        wanted = list(islice(better, 1))
+    merged, spoken_for = list(regions), set[_Region]()
+    for one, other in wanted:
+        # A region whose best partner is taken waits for the next round, and does not settle for another.
+        if spoken_for.isdisjoint((one, other)):
+            merged = [*(each for each in merged if each not in (one, other)), one | other]
+        spoken_for.update((one, other))
+    return merged
+
+
+def _better_together(pair: tuple[_Region, _Region], border: float, look: Callable[[_Region], _Look]) -> bool:
+    """Parts of a large pattern look unlike each other, but are nearer to a material together than apart."""
+    nearest = min(look(part).distance for part in pair)
+    if border > _STRONG_BORDER or nearest == np.inf or all(look(part).ranking.match for part in pair):
+        return False
+    union = look(pair[0] | pair[1])
+    # A mixture of unknown things is often a little nearer to something, by chance.
+    return union.distance < nearest and (bool(union.ranking.match) or border < _WEAK_BORDER)
 
 
 def _alike(smaller: _Look, larger: _Look, border: float, scrap: bool, measure: Measure) -> bool:
@@ -112,7 +151,7 @@ def _alike(smaller: _Look, larger: _Look, border: float, scrap: bool, measure: M
     return (scrap and not smaller.ranking.match) or (twins and border < _WEAK_BORDER and not all(matches))
 
 
-def _region(mask: Mask, ranking: Ranking, size: tuple[int, int]) -> SceneRegion:
+def _outlined(mask: Mask, ranking: Ranking, size: tuple[int, int]) -> SceneRegion:
     points = outline(mask) * np.divide(size, mask.shape[::-1])
     return SceneRegion(
         outline=points.round().astype(int).tolist(),
