@@ -19,6 +19,7 @@ _SHOTS = 3
 """Each step takes this many shots of that many materials."""
 _TEMPERATURE = 0.04
 _KEEP = 15
+"""The weight of staying near the published network's likenesses."""
 _COLOUR_HIDDEN = 256
 
 
@@ -96,9 +97,8 @@ def fit_robust(shots: Shots, stock: Values, steps: int, advance: Advance) -> dic
         features = pooled(batch, robust.adapted(stock, scaled()))
         pattern = robust.head(head["mean"] + dropout(features - head["mean"], 0.1), head)
         whole = torch.cat([pattern * 0.7**0.5, colour.head(hues[taken], colours) * 0.3**0.5], 1)
-        kept = unit(standardise(published[taken], head).unflatten(0, (-1, _SHOTS)).mean(1)).repeat_interleave(
-            _SHOTS, 0
-        )
+        typical = standardise(published[taken], head).unflatten(0, (-1, _SHOTS)).mean(1)
+        kept = unit(typical).repeat_interleave(_SHOTS, 0)
         return (
             0.7 * contrast.loss(pattern, labels, _TEMPERATURE)
             + contrast.loss(whole, shots.colourways()[taken // takes], _TEMPERATURE)

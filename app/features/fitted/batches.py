@@ -1,6 +1,6 @@
 """Batches of square pictures.
 
-The fitted descriptors are written once, for NumPy when serving and for PyTorch when fitting. Their
+What both serving and fitting need is written once, for NumPy and for PyTorch alike. Such
 functions take N×3×side×side floats from 0 to 255, and the array library as `xp`.
 """
 

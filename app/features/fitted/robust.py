@@ -11,6 +11,7 @@ SIDE = GRID * PATCH
 TAPS = (3, 6, 9, 12)
 """The head reads the tokens after this many blocks."""
 THINNED_AFTER = 7
+"""After this many blocks, only `kept_tokens` go on."""
 SIZE = 224
 
 
@@ -24,9 +25,8 @@ def patches(pictures: Array) -> Array:
     """N×patches×588: each patch's three planes, one after the other."""
     count, grid = len(pictures), pictures.shape[-1] // PATCH
     tiles = pictures.reshape(count, 3, grid, PATCH, grid, PATCH).swapaxes(3, 4)
-    return (
-        tiles.reshape(count, 3, grid * grid, -1).swapaxes(1, 2).reshape(count, grid * grid, -1) - 128
-    ) / 64
+    planes = tiles.reshape(count, 3, grid * grid, -1).swapaxes(1, 2)
+    return (planes.reshape(count, grid * grid, -1) - 128) / 64
 
 
 def pool(tokens: Array, xp: Library) -> Array:

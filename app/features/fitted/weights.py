@@ -55,9 +55,9 @@ def _download() -> Path:
     _log.info("Fetching %s (88 MB) from Hugging Face.", REPOSITORY)
     try:
         return Path(hf_hub_download(REPOSITORY, FILE, revision=REVISION))
-    except OSError as error:
+    except Exception as error:  # the hub's errors and its HTTP client's share no narrower base
         raise ModelUnavailableError(
-            f"`robust` needs {REPOSITORY}, which cannot be fetched. {_CURE}"
+            f"`robust` needs {REPOSITORY}, which cannot be fetched ({type(error).__name__}). {_CURE}"
         ) from error
 
 
