@@ -1,6 +1,7 @@
 """Find the materials of a collection that are probably the same."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from sqlalchemy import select
@@ -12,12 +13,14 @@ from app.catalogue.store import tables
 from app.catalogue.store.tables import Record, images, materials
 from app.catalogue.store.vectors import to_matrix
 from app.errors import InvalidRequestError
-from app.index import confidence
+from app.index.confidence import same_material
 from app.index.interface import Query
 from app.schemas import Duplicate, Page
 
 _NEIGHBOURS = 10
 _IMAGES_A_MATERIAL = 16
+_ODDS = 0.02
+"""That two near materials are one, before looking: a catalogue has far more look-alikes than twins."""
 
 
 def list_duplicates(
@@ -25,11 +28,12 @@ def list_duplicates(
 ) -> Page[Duplicate]:
     """Each pair once, likeliest first. A page covers `paging.limit` materials, so it may be empty."""
     scope = open_scope(catalogue, collection, SearchOptions(descriptor=descriptor))
-    if scope.measure.metric != "cosine":
+    if scope.measure.colour is None:
         raise InvalidRequestError(
             f"{scope.measure.descriptor.name} cannot tell how likely two pictures are to be one material. "
             "Pass robust or classic as `descriptor`, adding it to the collection if need be."
         )
+    scope = replace(scope, measure=replace(scope.measure, colour=1))  # A colourway is no duplicate.
     with catalogue.database.read() as connection:
         own = select(materials.c.key, materials.c.name).where(
             materials.c.collection_key == scope.collection.key
@@ -67,7 +71,8 @@ def _pairs(
             for hit, image_id in sorted(hits, key=lambda pair: -pair[0].distance)
         }.values()
     )
-    chances = confidence.same_material(scope.measure, np.array([hit.distance for hit, _ in best]))
+    chances = same_material(scope.measure, np.array([hit.distance for hit, _ in best]), _ODDS)
+    assert chances is not None
     likely = [
         (*pair, chance) for pair, chance in zip(best, chances, strict=True) if chance >= least_confidence
     ]

@@ -86,3 +86,12 @@ def test_the_command_starts_a_service_or_uses_the_running_one(tmp_path):
 
         first.send_signal(signal.SIGTERM)
         assert first.wait() == 0
+
+
+def test_the_demos_colourways_and_look_alikes_are_no_duplicates(tmp_path, monkeypatch):
+    monkeypatch.setattr(pictures, "catalogue_picture", _remembered)
+    with serving(data_dir=tmp_path, descriptors=["robust"]) as server:
+        server.post("/demo")
+        server.add("demo", _remembered("Denim"), "Jeans", region="20,20,300,300")
+        pairs = server.items("/collections/demo/duplicates")
+    assert [pair["materials"] for pair in pairs] == [["Denim", "Jeans"]]

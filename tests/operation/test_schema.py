@@ -7,6 +7,7 @@ from pathlib import Path
 
 from tests.serving import serving
 
+HOOKS = {"SCHEMATHESIS_HOOKS": "tests.operation.schema_hooks", "PYTHONPATH": str(Path(__file__).parents[2])}
 CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
 CONFIGURATION = """
 [dictionaries.collections]
@@ -25,7 +26,7 @@ values = ["m0", "m1"]
 def test_no_request_gets_a_500_or_a_reply_outside_the_schema(tmp_path):
     with serving(data_dir=tmp_path / "data", api_key="secret") as api:
         api.headers["Authorization"] = "Bearer secret"
-        images = api.fill(api.create("tiles"), 4)
+        images = api.fill(api.create("tiles", ["classic", "car2d_kl"]), 4)
         (tmp_path / "schemathesis.toml").write_text(
             CONFIGURATION.format(images=[image["id"] for image in images])
         )
@@ -54,5 +55,15 @@ def test_no_request_gets_a_500_or_a_reply_outside_the_schema(tmp_path):
             "--exclude-method",
             "--include-method",
         ):  # Deleting comes last, so the rest meets real things.
-            run = subprocess.run([*command, methods, "DELETE"], cwd=tmp_path, capture_output=True, text=True)
-            assert run.returncode == 0, run.stdout
+            run = subprocess.run(
+                [*command, methods, "DELETE"],
+                cwd=tmp_path,
+                env=os.environ | HOOKS,
+                capture_output=True,
+                text=True,
+            )
+            print(run.stdout, run.stderr)
+            assert run.returncode == 0
+        counted = api.get("/metrics").text
+    for route, status in [("search", 200), ("identify", 200), ("images", 201), ("imports", 202)]:
+        assert f'method="POST",route="/collections/{{name}}/{route}",status="{status}"' in counted

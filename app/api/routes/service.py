@@ -2,9 +2,9 @@
 
 import anyio
 from fastapi import APIRouter, Request, Response
-from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
+from app.api import downloads
 from app.api.gate import SESSION_COOKIE
 from app.api.inputs import OpenCatalogue
 from app.catalogue import keys
@@ -20,7 +20,7 @@ async def health(request: Request, catalogue: OpenCatalogue) -> Health:
     return Health()
 
 
-@router.get("/metrics", response_class=PlainTextResponse)
+@router.get("/metrics", response_class=Response, responses=downloads.documented("text/plain"))
 def metrics(request: Request) -> Response:
     """Prometheus text."""
     return Response(generate_latest(request.app.state.registry), media_type=CONTENT_TYPE_LATEST)
