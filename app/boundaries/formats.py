@@ -22,10 +22,9 @@ def boundary_file(data: bytes, method: Method, form: Format, options: LiteOption
     photo = decode(data, WORKING_AREA)
     if form == "layers":
         return as_layers(layers(photo.pixels, method, options))
-    if form == "overlay":
-        picture = Image.fromarray(decode(data).pixels)  # First, so that detecting reuses the memory it frees.
-        return as_overlay(detect(photo.pixels, method, options), picture)
     strength = detect(photo.pixels, method, options)
+    if form == "overlay":
+        return as_overlay(strength, Image.fromarray(decode(data).pixels))
     return as_npy(strength, photo.size) if form == "npy" else as_png(strength, photo.size)
 
 
