@@ -24,7 +24,7 @@ def boundary_file(data: bytes, method: Method, form: Format, options: LiteOption
         return as_layers(layers(photo.pixels, method, options))
     strength = detect(photo.pixels, method, options)
     if form == "overlay":
-        return as_overlay(strength, Image.fromarray(decode(data).pixels))
+        return as_overlay(strength, decode(data).image)
     return as_npy(strength, photo.size) if form == "npy" else as_png(strength, photo.size)
 
 

@@ -4,31 +4,30 @@ import io
 from functools import lru_cache
 
 import numpy as np
-from PIL import Image, ImageCms
+from PIL import Image, ImageCms, ImageOps
 
-from app.arrays import Pixels
 from app.errors import UnusablePictureError
 
-_STRIP_ROWS = 256
 
+def to_srgb(image: Image.Image, profile: bytes | None) -> Image.Image:
+    """An RGB picture, converted by the embedded profile if that is sound. It may be `image`, changed.
 
-def to_srgb(image: Image.Image, profile: bytes | None) -> Pixels:
-    """Convert by the embedded profile, if it is sound. Hidden pixels take the visible ones' mean colour."""
+    Hidden pixels take the visible ones' mean colour.
+    """
     alpha = image.getchannel("A") if image.mode in ("LA", "RGBA") else None
     opaque = image.convert(image.mode[:-1]) if alpha else image
-    transform = _transform(profile, opaque.mode) if profile else None
-    pixels = np.empty((image.height, image.width, 3), np.uint8)
-    for top in range(0, image.height, _STRIP_ROWS):  # Whole, each step would be another copy of the picture.
-        strip = opaque.crop((0, top, image.width, min(top + _STRIP_ROWS, image.height)))
-        pixels[top : top + _STRIP_ROWS] = transform.apply(strip) if transform else strip.convert("RGB")
+    result = opaque if opaque.mode == "RGB" else opaque.convert("RGB")
+    if profile and (transform := _transform(profile, opaque.mode)):
+        transform.apply(opaque, result)
+    result.info = {}  # What the file said of its colours, orientation and location must not be saved again.
     if alpha is None or alpha.getextrema()[0] == 255:
-        return pixels
-    cover = np.asarray(alpha, np.float32)[..., None] / 255
-    if not cover.any():
+        return result
+    if not alpha.getbbox():
         raise UnusablePictureError("The picture is fully transparent. Use one that shows the material.")
-    visible = pixels * cover
-    ground = visible.sum((0, 1), dtype=np.float64) / cover.sum(dtype=np.float64)
-    return np.asarray(np.rint(visible + (1 - cover) * ground.astype(np.float32)), np.uint8)
+    cover = np.asarray(alpha)
+    ground = np.einsum("yxc,yx->c", np.asarray(result), cover, dtype=np.int64) / cover.sum(dtype=np.int64)
+    result.paste(tuple(round(level) for level in ground), mask=ImageOps.invert(alpha))
+    return result
 
 
 @lru_cache(maxsize=16)

@@ -3,7 +3,9 @@
 import io
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
+import numpy as np
 import pi_heif
 import tifffile
 from PIL import ExifTags, Image, ImageFile, UnidentifiedImageError
@@ -37,10 +39,16 @@ _UPRIGHTING = {
 class Decoded:
     """The pixels that were asked for, and facts about the file."""
 
-    pixels: Pixels
+    image: Image.Image
+    """RGB."""
     size: tuple[int, int]
     """The (width, height) of the whole upright picture, before any cut or reduction."""
     media_type: str
+
+    @cached_property
+    def pixels(self) -> Pixels:
+        """`image` as an array."""
+        return np.array(self.image)
 
 
 @dataclass(frozen=True)

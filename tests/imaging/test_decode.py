@@ -193,6 +193,16 @@ def test_a_cut_file_is_refused(kind, share):
         decode(data[: int(len(data) * share)])
 
 
+@pytest.mark.parametrize("kind", ["JPEG", "PNG", "WEBP", "TIFF"])
+def test_a_decoded_picture_carries_nothing_of_its_files_metadata(kind):
+    exif = Image.Exif()
+    exif[ExifTags.Base.Make] = "private"
+    data = encoded(PICTURE, kind, exif=exif, icc_profile=profiles.profile(profiles.ADOBE_RGB))
+    saved = encoded(decode(data).image)
+    assert b"private" not in saved
+    assert b"iCCP" not in saved
+
+
 def test_a_region_outside_the_picture_is_refused():
     with pytest.raises(InvalidRequestError, match="96×64"):
         decode(encoded(PICTURE), region=Region(90, 0, 7, 10))
