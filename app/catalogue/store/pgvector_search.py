@@ -19,7 +19,6 @@ FEW_MATERIALS = 500
 _DEEPEST = 20_000
 _NARROW_SHARE = 0.05
 """Under a narrower filter, reading all its points is quicker than walking the graph past the others."""
-_LARGEST_EF = 1000
 
 _COLUMNS = "vectors.image_key, vectors.material_key, vectors.data"
 _ALLOWED = "material_key = ANY(CAST(:materials AS bigint[]))"
@@ -27,12 +26,15 @@ _OF_MATERIALS = text(f"""
     SELECT {_COLUMNS} FROM images JOIN vectors ON vectors.image_key = images.key
     WHERE vectors.space_key = :space AND images.{_ALLOWED}
 """).execution_options(yield_per=4096)
-# Without iterative scans HNSW stops at ef_search rows, before any filter. A generic plan would not hash
-# the list of materials.
+# ef_search is at its limit, since a narrower walk can end in the wrong cluster of materials. Without
+# iterative scans it stops at that many rows, before any filter. A generic plan would not hash the filter.
 _SETTINGS = text("""
-    SELECT set_config('hnsw.iterative_scan', 'relaxed_order', true), set_config('hnsw.ef_search', :ef, true),
-        set_config('hnsw.max_scan_tuples', :tuples, true), set_config('hnsw.scan_mem_multiplier', '16', true),
-        set_config('plan_cache_mode', 'force_custom_plan', true), set_config('enable_seqscan', 'off', true),
+    SELECT set_config('hnsw.ef_search', '1000', true),
+        set_config('hnsw.iterative_scan', 'relaxed_order', true),
+        set_config('hnsw.max_scan_tuples', :tuples, true),
+        set_config('hnsw.scan_mem_multiplier', '16', true),
+        set_config('plan_cache_mode', 'force_custom_plan', true),
+        set_config('enable_seqscan', 'off', true),
         set_config('jit', 'off', true)
 """)
 
@@ -67,7 +69,7 @@ def search(connection: Connection, space: Space, query: Query, cache: Cache, ske
 
     def candidates(depth: int) -> tuple[Scored, Floats]:
         tuples = round(2 * depth / _NARROW_SHARE)
-        connection.execute(_SETTINGS, {"ef": str(min(depth, _LARGEST_EF)), "tuples": str(tuples)})
+        connection.execute(_SETTINGS, {"tuples": str(tuples)})
         found = connection.execute(statement, values | {"depth": depth}).all()
         scored = ranking.joined([_scored(query, vectors.to_rows(found))] if found else [])
         return scored, np.array([row.rough**2 for row in found], np.float32)

@@ -18,6 +18,8 @@ SCHEMA = "texturefind_index"
 MOST_UNINDEXED = 256
 """Vectors that a table lacks are fetched by every search."""
 _STEP = 1000
+_GRAPH_BYTES = 2_000_000_000
+"""A build takes up to this much of the server's memory, or its `maintenance_work_mem` if that is more."""
 _OLDEST_PGVECTOR = (0, 8)
 
 _CATALOGUE = f"""
@@ -129,7 +131,9 @@ def _build(
     name = f"{SCHEMA}.points_{uuid.uuid4().hex}"
     # The graph is built many times faster if it fits in memory. Parallel workers would put it in
     # /dev/shm, of which a container has only 64 MB.
-    megabytes = min(max(64, count * (2 * fitted.size + 900) // 2**20), 2000)
+    setting = text("SELECT pg_size_bytes(current_setting('maintenance_work_mem'))")
+    granted = max(connection.execute(setting).scalar_one(), _GRAPH_BYTES)
+    megabytes = max(64, min(count * (2 * fitted.size + 900), granted) // 2**20)
     for statement in (
         f"CREATE TABLE {name} (image_key bigint, material_key bigint, point halfvec({fitted.size}))",
         f"SET LOCAL maintenance_work_mem = '{megabytes}MB'",
