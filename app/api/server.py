@@ -4,15 +4,14 @@ import logging
 import signal
 import socket
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import uvicorn
 
-from app import boundaries
 from app.api.app import create_app
 from app.catalogue.keys import first_key
-from app.catalogue.startup import running_catalogue
+from app.catalogue.startup import fill_caches_aside, running_catalogue
 from app.errors import UnavailableError
 from app.settings import Settings
 
@@ -25,7 +24,6 @@ _GRACE_SECONDS = 25
 def prepared_server(settings: Settings) -> Iterator[tuple[uvicorn.Server, socket.socket]]:
     """A server that is ready to run, and its socket. The port is taken first, so a clash shows at once."""
     with _bind(settings) as listener, running_catalogue(settings) as catalogue:
-        boundaries.warm_up()
         if key := first_key(catalogue.database, settings):
             print(
                 f"\nThis address needs a key. Keep this one, which is shown only now:\n\n    {key}\n",
@@ -45,13 +43,15 @@ def prepared_server(settings: Settings) -> Iterator[tuple[uvicorn.Server, socket
         yield uvicorn.Server(config), listener
 
 
-def serve(settings: Settings) -> None:
+def serve(settings: Settings, listening: Callable[[], None] = lambda: None) -> None:
     """Serve until SIGINT or SIGTERM, then finish the requests in flight and hand back unfinished jobs."""
+    fill_caches_aside(settings)
     # uvicorn raises the signal again once it has stopped. As an exception, it lets the catalogue close.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     with prepared_server(settings) as (server, listener):
         host, port = listener.getsockname()[:2]
         log.info("Serving %s at http://%s:%d", settings.data_dir, f"[{host}]" if ":" in host else host, port)
+        listening()
         server.run([listener])
 
 

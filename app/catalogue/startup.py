@@ -1,19 +1,59 @@
 """Everything between a process's start and its first request."""
 
 import logging
+import multiprocessing
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 
 from threadpoolctl import threadpool_limits
 
+from app import boundaries, features
 from app.catalogue.collections import bring_up_to_date
 from app.catalogue.core import Catalogue, open_catalogue
 from app.catalogue.runner import running_jobs
-from app.features import thesis, warm_up
+from app.errors import TexturefindError
+from app.features import thesis
+from app.index import local
 from app.settings import Settings
 
 log = logging.getLogger(__name__)
+
+
+def prepare(descriptors: Iterable[str]) -> None:
+    """Compile or load every kernel that a request can reach, and the weights of these descriptors."""
+    _prepare_thesis()
+    _prepare_the_rest(descriptors)
+
+
+def _prepare_thesis() -> None:
+    features.warm_up(row.name for row in thesis.DESCRIPTORS)
+
+
+def _prepare_the_rest(descriptors: Iterable[str]) -> None:
+    features.warm_up(name for name in descriptors if features.lookup(name) not in thesis.DESCRIPTORS)
+    boundaries.warm_up()
+    local.warm_up()
+
+
+def fill_caches_aside(settings: Settings) -> None:
+    """`prepare` in two processes that then end, since the compiler would keep 250 MB for good.
+
+    Call it before any thread starts. Whatever fails there fails again here, where it is reported.
+    """
+
+    def the_rest() -> None:
+        with suppress(TexturefindError):
+            _prepare_the_rest(settings.descriptors)
+
+    log.info("Loading descriptors. The first start also compiles them.")
+    if sys.platform == "linux":  # Elsewhere, forking is not safe.
+        fork = multiprocessing.get_context("fork")
+        children = [fork.Process(target=part, daemon=True) for part in (_prepare_thesis, the_rest)]
+        for child in children:
+            child.start()
+        for child in children:
+            child.join()
 
 
 @contextmanager
@@ -22,8 +62,7 @@ def running_catalogue(settings: Settings) -> Iterator[Catalogue]:
     threadpool_limits(1)  # The cores are shared out by picture, so native pools would only compete.
     sys.setswitchinterval(0.001)  # A request takes the GIL dozens of times, and must not wait 5 ms for each.
     with open_catalogue(settings) as catalogue:
-        log.info("Loading descriptors. The first start also compiles them.")
-        warm_up(row.name for row in thesis.DESCRIPTORS)  # A request may name any, and they need no weights.
+        prepare(settings.descriptors)
         bring_up_to_date(catalogue)
         with running_jobs(catalogue):
             yield catalogue

@@ -2,7 +2,6 @@
 
 import logging
 import threading
-import time
 from pathlib import Path
 from typing import Annotated
 
@@ -41,8 +40,8 @@ def demo(
         )
         observe.start_logging()
         observe.log.setLevel(logging.WARNING)  # A line for each request would bury the results.
-        threading.Thread(target=_tour_once_up, args=(client, address, save), daemon=True).start()
-        server.serve(settings)
+        tour = threading.Thread(target=_tour_once_up, args=(client, address, save), daemon=True)
+        server.serve(settings, listening=tour.start)
 
 
 def _answers(client: Client) -> bool:
@@ -57,8 +56,6 @@ def _answers(client: Client) -> bool:
 
 def _tour_once_up(client: Client, address: str, save: Path | None) -> None:
     try:
-        while not _answers(client):
-            time.sleep(0.2)
         _tour(client, address, save)
     except (TexturefindError, OSError) as error:
         say(f"Error: {error}")

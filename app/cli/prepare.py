@@ -8,12 +8,12 @@ import typer
 def prepare(
     descriptors: Annotated[list[str] | None, typer.Argument(help="Which to prepare. Default: all.")] = None,
 ) -> None:
-    """Fetch and prepare robust's network and compile the descriptors, so that serving needs no internet."""
-    from app.features import DESCRIPTORS, lookup, warm_up
+    """Fetch and prepare robust's network and compile the kernels, so that serving needs no internet."""
+    from app.catalogue import startup
+    from app.features import DESCRIPTORS
     from app.features.fitted import network
 
-    for name in [lookup(name).name for name in descriptors or DESCRIPTORS]:
-        typer.echo(f"Preparing {name}")
-        warm_up([name])
-        if name == "robust":
-            typer.echo(f"Its network is in {network.prepare()}")
+    names = descriptors or list(DESCRIPTORS)
+    typer.echo("Preparing. The first time, this takes up to a minute.")
+    startup.prepare(names)
+    typer.echo(f"Ready. The network is in {network.prepare()}" if "robust" in names else "Ready.")

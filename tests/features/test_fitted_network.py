@@ -131,6 +131,9 @@ def test_offline_classic_is_prepared_and_robust_says_what_to_do(tmp_path):
         capture_output=True,
         text=True,
     )
-    assert (result.returncode, result.stdout) == (1, "Preparing classic\nPreparing robust\n")
+    assert (result.returncode, result.stdout) == (
+        1,
+        "Preparing. The first time, this takes up to a minute.\n",
+    )
     assert "TEXTUREFIND_MODEL_DIR" in result.stderr
     assert "Traceback" not in result.stderr
