@@ -3,6 +3,7 @@
 import io
 import zipfile
 import zlib
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 from PIL import Image, ImageFilter
@@ -14,18 +15,19 @@ from app.boundaries.options import Format, LiteOptions, Method
 from app.imaging.decode import decode
 
 _LINE_COLOUR = (255, 225, 0)
+_VALUES_A_PIECE = 1 << 18
 _LABEL_COLOURS = np.random.default_rng(0).integers(30, 256, 3 * 256).tolist()
 
 
-def boundary_file(data: bytes, method: Method, form: Format, options: LiteOptions) -> bytes:
-    """The boundaries of a picture file. Only an overlay needs the photo at its full size."""
+def boundary_file(data: bytes, method: Method, form: Format, options: LiteOptions) -> Iterable[bytes]:
+    """The boundaries of a picture file, as a file in pieces. Only an overlay needs the photo at its full size."""
     photo = decode(data, WORKING_AREA)
     if form == "layers":
-        return as_layers(layers(photo.pixels, method, options))
+        return [as_layers(layers(photo.pixels, method, options))]
     strength = detect(photo.pixels, method, options)
     if form == "overlay":
-        return as_overlay(strength, decode(data).image)
-    return as_npy(strength, photo.size) if form == "npy" else as_png(strength, photo.size)
+        return [as_overlay(strength, decode(data).image)]
+    return as_npy(strength, photo.size) if form == "npy" else [as_png(strength, photo.size)]
 
 
 def enlarge(layer: Layer, size: tuple[int, int]) -> Image.Image:
@@ -38,17 +40,18 @@ def as_png(strength: Floats, size: tuple[int, int]) -> bytes:
     return _png(enlarge(_grey(strength), size))
 
 
-def as_npy(strength: Floats, size: tuple[int, int]) -> bytes:
-    """A NumPy file of height×width `float32`."""
+def as_npy(strength: Floats, size: tuple[int, int]) -> Iterator[bytes]:
+    """A NumPy file of height×width `float32`, in pieces, so that a large map is never whole in memory."""
     width, height = size
     rows = np.asarray(enlarge(strength, (width, len(strength))), "<f4")
     header = io.BytesIO()
     np.lib.format.write_array_header_1_0(
         header, {"descr": "<f4", "fortran_order": False, "shape": (height, width)}
     )
-    # Repeating the rows straight into the reply spares two more copies of a large map.
+    yield header.getvalue()
     sources = (2 * np.arange(height) + 1) * len(rows) // (2 * height)
-    return b"".join([header.getvalue(), *(rows[source] for source in sources)])
+    for part in np.array_split(sources, 1 + width * height // _VALUES_A_PIECE):
+        yield rows[part].tobytes()
 
 
 def as_overlay(strength: Floats, picture: Image.Image) -> bytes:

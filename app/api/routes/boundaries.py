@@ -3,6 +3,7 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Form, Response
+from fastapi.responses import StreamingResponse
 from pydantic import Field
 
 from app.api import downloads
@@ -51,4 +52,4 @@ def find_boundaries(
         lambda: boundary_file(form.file.file.read(), form.method, form.format, form)
     )
     media_type, disposition, filename = _FILES[form.format]
-    return Response(content, media_type=media_type, headers=downloads.named(filename, disposition))
+    return StreamingResponse(content, media_type=media_type, headers=downloads.named(filename, disposition))
