@@ -20,7 +20,7 @@ _LABEL_COLOURS = np.random.default_rng(0).integers(30, 256, 3 * 256).tolist()
 
 
 def boundary_file(data: bytes, method: Method, form: Format, options: LiteOptions) -> Iterable[bytes]:
-    """The boundaries of a picture file, as a file in pieces. Only an overlay needs the photo at its full size."""
+    """The boundaries of a picture file, as a file in pieces. Only an overlay needs the whole photo."""
     photo = decode(data, WORKING_AREA)
     if form == "layers":
         return [as_layers(layers(photo.pixels, method, options))]

@@ -74,12 +74,16 @@ def print_ranking(ranking: Ranking, as_json: bool) -> None:
         for place, found in enumerate(ranking.results, 1)
     ]
     print_table(["#", "material", "distance", "confidence", "metadata"], rows)
-    verdicts = {
-        True: f"Probably {ranking.results[0].material}. ",
-        False: "Nothing like this here. ",
-        None: "",
-    }
-    say(f"{verdicts[ranking.match]}Ranked by {ranking.descriptor} with {ranking.metric}.")
+    say(f"{_verdict(ranking)}Ranked by {ranking.descriptor} with {ranking.metric}.")
+
+
+def _verdict(ranking: Ranking) -> str:
+    if ranking.match is None:
+        return ""
+    if ranking.match:
+        return f"Probably {ranking.results[0].material}. "
+    shared = sum(found.confidence or 0 for found in ranking.results) > 0.5  # By look-alikes or twins.
+    return "Probably one of these. " if shared else "No likely match. "
 
 
 def progress_bar() -> Progress:

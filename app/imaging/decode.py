@@ -20,6 +20,8 @@ from app.imaging.resize import OVERSAMPLING, fitted_size, resample
 
 pi_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
 Image.MAX_IMAGE_PIXELS = None  # `reserve` has the limit, and its refusal names it.
+# glibc keeps freed blocks of up to 32 MB for each thread that used them, and gives larger ones back.
+Image.core.set_block_size(1 << 26)  # type: ignore[attr-defined]
 
 FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "AVIF", "HEIF", "BMP", "GIF")
 _ADVICE = "Send a JPEG, PNG, WebP, TIFF, HEIC, AVIF, BMP or GIF picture."

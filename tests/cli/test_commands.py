@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 
 from app.cli import cli, folder_import
 from app.client import ApiError, Client
-from tests.pictures import png
+from tests.pictures import encoded, png
 from tests.serving import QUICK, free_port
 
 
@@ -128,6 +128,16 @@ def test_duplicates(api, run, collection):
     assert len(api.items(f"/collections/{name}/duplicates", limit=2)) == 1
     with pytest.raises(ApiError, match="cannot tell"):
         run("duplicates", name, "--descriptor", "car2d_kl")
+
+
+def test_a_search_says_whether_it_found_something(api, run, collection, folder):
+    name, photo = api.create(f"{collection}-v", ["robust"]), folder / "oak/1.png"
+    api.add(name, encoded(np.tile(np.repeat(np.uint8([0, 255]), 16), (128, 4))), "stripes")
+    assert "No likely match." in run("search", name, photo)
+    api.add(name, png(1), "oak")
+    assert "Probably oak." in run("search", name, photo)
+    api.add(name, png(1), "twin")
+    assert "Probably one of these." in run("search", name, photo)
 
 
 def test_upkeep_commands(api, run, tmp_path):
