@@ -1,7 +1,9 @@
 """Everything between a process's start and its first request."""
 
+import ctypes
 import logging
 import multiprocessing
+import platform
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -18,6 +20,8 @@ from app.index import local
 from app.settings import Settings
 
 log = logging.getLogger(__name__)
+
+_M_ARENA_MAX = -8
 
 
 def prepare(descriptors: Iterable[str]) -> None:
@@ -59,10 +63,16 @@ def fill_caches_aside(settings: Settings) -> None:
 @contextmanager
 def running_catalogue(settings: Settings) -> Iterator[Catalogue]:
     """Open the catalogue, load its descriptors, and run its jobs."""
-    threadpool_limits(1)  # The cores are shared out by picture, so native pools would only compete.
-    sys.setswitchinterval(0.001)  # A request takes the GIL dozens of times, and must not wait 5 ms for each.
+    _tune_process(settings.threads)
     with open_catalogue(settings) as catalogue:
         prepare(settings.descriptors)
         bring_up_to_date(catalogue)
         with running_jobs(catalogue):
             yield catalogue
+
+
+def _tune_process(threads: int) -> None:
+    threadpool_limits(1)  # The cores are shared out by picture, so native pools would only compete.
+    sys.setswitchinterval(0.001)  # A request takes the GIL dozens of times, and must not wait 5 ms for each.
+    if platform.libc_ver()[0] == "glibc":  # It would keep eight heaps a core, each at its own peak.
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, threads)
