@@ -84,7 +84,9 @@ def main():
             for outcome, count in sorted(sum(tallies, Counter()).items()):
                 print(*outcome, count)
         print("Resident MB at each tenth of the run:", *memory)
-        print("Faults found by check:", len(check(Settings(data_dir=folder))))
+        print(
+            "Faults found by check:", len(check(Settings(data_dir=folder, database_url=None, files_url=None)))
+        )
 
 
 if __name__ == "__main__":

@@ -1,15 +1,9 @@
 """Fill a real catalogue with bare vectors, one material each, and time a real server on it."""
 
-import os
-import socket
 import subprocess
-import sys
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 from pathlib import Path
 
-import httpx
 import numpy as np
 from sqlalchemy import delete, func, insert, select
 
@@ -20,6 +14,7 @@ from app.catalogue.core import Catalogue
 from app.catalogue.store import tables, vectors
 from app.index.interface import Rows
 from app.schemas import CollectionCreate
+from tests.serving import serving_process
 
 COLLECTION = "scale-benchmark"
 _BATCH = 20_000
@@ -70,7 +65,7 @@ def restart(data_dir: Path, descriptor: str, pictures: list[Path], until: Path |
     Returns the seconds to its first answer, and its peak resident gigabytes, mapped files included.
     """
     started = time.monotonic()
-    with _server(data_dir, descriptor) as (process, client):
+    with serving_process(data_dir=data_dir, descriptors=descriptor, output=subprocess.DEVNULL) as client:
 
         def search(picture: Path, **options: bool) -> None:
             files = {"file": picture.read_bytes()}
@@ -84,34 +79,5 @@ def restart(data_dir: Path, descriptor: str, pictures: list[Path], until: Path |
         for picture in pictures:
             search(picture)
         search(pictures[0], exact=True)
-        status = Path(f"/proc/{process.pid}/status").read_text()
+        status = Path(f"/proc/{client.process.pid}/status").read_text()
     return seconds, int(status.split("VmHWM:")[1].split()[0]) * 1024 / 1e9
-
-
-@contextmanager
-def _server(data_dir: Path, descriptor: str) -> Iterator[tuple[subprocess.Popen, httpx.Client]]:
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = os.environ.get("TEXTUREFIND_PORT") or str(free.getsockname()[1])
-    command = [Path(sys.executable).with_name("texturefind"), "serve", "--data-dir", data_dir, "--port", port]
-    plain = {name: value for name, value in os.environ.items() if not name.endswith(("_URL", "_API_KEY"))}
-    with (
-        (data_dir / "server.log").open("a") as log,
-        subprocess.Popen(
-            command, env=plain | {"TEXTUREFIND_DESCRIPTORS": descriptor}, stdout=log, stderr=log
-        ) as process,
-        httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=600, trust_env=False) as client,
-    ):
-        try:
-            while not _answers(client):
-                if process.poll() is not None:
-                    raise SystemExit(f"The server stopped:\n{Path(log.name).read_text()}")
-                time.sleep(0.05)
-            yield process, client
-        finally:
-            process.terminate()
-
-
-def _answers(client: httpx.Client) -> bool:
-    with suppress(httpx.TransportError):
-        return client.get("/healthz").is_success
-    return False

@@ -9,10 +9,8 @@ import argparse
 import hashlib
 import io
 import os
-import socket
 import statistics
 import subprocess
-import sys
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -31,6 +29,7 @@ from app.imaging.decode import decode
 from app.imaging.resize import fitted_size, reduce_to
 from app.settings import Settings
 from benchmarks.peers import PEERS, pillow_reduced
+from tests.serving import serving_process
 
 SIZES = {"128 px": (128, 128), "256 px": (256, 256), "1 MP": (1152, 864), "12 MP": (4000, 3000)}
 CATALOGUE = 100
@@ -114,43 +113,18 @@ def one_core():
 @contextmanager
 def server(port):
     """A client of a fresh server, which inherits this process's one core."""
-    with socket.create_server(("127.0.0.1", port)) as probe:
-        port = probe.getsockname()[1]
-    # No setting is inherited, so that it cannot reach a real catalogue.
-    variables = {name: value for name, value in os.environ.items() if not name.startswith("TEXTUREFIND_")}
-    variables["TEXTUREFIND_DESCRIPTORS"] = ",".join(Settings().descriptors)
-    hooks = {"response": [httpx.Response.raise_for_status]}
+    own = Settings()
+    settings = {
+        "descriptors": ",".join(own.descriptors),
+        "threads": own.threads,
+        "output": subprocess.DEVNULL,
+    }
     with (
         tempfile.TemporaryDirectory() as folder,
-        Path(folder, "log").open("w") as log,
-        httpx.Client(
-            base_url=f"http://127.0.0.1:{port}", timeout=300, trust_env=False, event_hooks=hooks
-        ) as client,
+        serving_process(port, data_dir=folder, **settings) as client,
     ):
-        command = [
-            Path(sys.executable).with_name("texturefind"),
-            "serve",
-            "--port",
-            str(port),
-            "--data-dir",
-            folder,
-        ]
-        with subprocess.Popen(command, env=variables, stdout=log, stderr=log) as process:
-            try:
-                while not healthy(client):
-                    if process.poll() is not None:
-                        sys.exit(f"The server did not start:\n{Path(log.name).read_text()}")
-                    time.sleep(0.2)
-                yield client
-            finally:
-                process.terminate()
-
-
-def healthy(client):
-    try:
-        return client.get("/healthz").is_success
-    except httpx.HTTPError:
-        return False
+        client.event_hooks = {"response": [httpx.Response.raise_for_status]}
+        yield client
 
 
 def function_table(names, arrays):

@@ -7,18 +7,12 @@ from contextlib import contextmanager
 import pytest
 from sqlalchemy import create_engine, make_url
 
-from tests.serving import serving
+from tests.serving import is_own_setting, serving
 
 BACK_ENDS = ["sqlite", "postgres"]
 
-# A developer's own settings must not point a test at real data.
-for _name in list(os.environ):
-    if (
-        _name.startswith("TEXTUREFIND_")
-        and not _name.endswith(("_MODEL_DIR", "_CACHE_DIR"))
-        and "_TEST_" not in _name
-    ):
-        del os.environ[_name]
+for _name in filter(is_own_setting, list(os.environ)):
+    del os.environ[_name]
 
 
 def _service(variable):

@@ -113,9 +113,16 @@ def free_port():
         return probe.getsockname()[1]
 
 
+def is_own_setting(variable):
+    """A developer's own settings must not point a test or a benchmark at real data."""
+    harmless = variable.endswith(("_MODEL_DIR", "_CACHE_DIR")) or "_TEST_" in variable
+    return variable.startswith("TEXTUREFIND_") and not harmless
+
+
 def environment(**settings):
     settings = {"descriptors": ",".join(QUICK), "threads": 2} | settings
-    return os.environ | {f"TEXTUREFIND_{name.upper()}": str(value) for name, value in settings.items()}
+    inherited = {name: value for name, value in os.environ.items() if not is_own_setting(name)}
+    return inherited | {f"TEXTUREFIND_{name.upper()}": str(value) for name, value in settings.items()}
 
 
 @contextmanager
@@ -131,9 +138,9 @@ def spawned(*arguments, launcher=(sys.executable, "-m", "app.cli"), output=None,
 
 
 @contextmanager
-def serving_process(**options):
+def serving_process(port=0, **options):
     """Run `texturefind serve`. Gives an `Api`, with the server's `process`."""
-    port = free_port()
+    port = port or free_port()
     with spawned("serve", port=port, **options) as process, Api(f"http://127.0.0.1:{port}") as api:
 
         def is_up():
