@@ -50,7 +50,7 @@ class FolderImport:
         self.plan = make_plan(
             listing, lambda file: self._paths[file.place].read_bytes(), sheet.read_bytes() if sheet else None
         )
-        if not self.plan.entries and not self.plan.failures:
+        if not (self.plan.entries or self.plan.metadata or self.plan.failures):
             raise InvalidRequestError(f"{folder} holds no pictures.")
         self._outcome = Outcome(0, list(self.plan.failures), list(self.plan.warnings))
 
@@ -66,6 +66,10 @@ class FolderImport:
                 while len(sent) > _BATCHES_AHEAD:
                     self._finish(*sent[0], advance)
                     sent.popleft()
+            alone = self.plan.metadata_alone().items()
+            sent.append(
+                (self._start([ManifestMaterial(name=name, metadata=values) for name, values in alone], {}), 0)
+            )
             while sent:
                 self._finish(*sent[0], advance)
                 sent.popleft()
@@ -92,9 +96,10 @@ class FolderImport:
                 material.images.append(
                     ManifestImage(file=entry.file.path, region=entry.region, filename=entry.filename)
                 )
-        if not (
-            wanted := [material for material in materials.values() if material.images or material.metadata]
-        ):
+        return self._start([each for each in materials.values() if each.images or each.metadata], new)
+
+    def _start(self, wanted: list[ManifestMaterial], new: dict[str, Path]) -> Job | None:
+        if not wanted:
             return None
         with tempfile.TemporaryDirectory() as folder:
             with zipfile.ZipFile(path := Path(folder) / "batch.zip", "w", strict_timestamps=False) as archive:

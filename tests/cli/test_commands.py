@@ -67,6 +67,14 @@ def test_an_import_resumes_by_content_and_applies_corrections(api, run, collecti
     assert json.loads(run("materials", "show", collection, "oak"))["metadata"] == {"price": 2.5}
 
 
+def test_a_folders_manifest_may_bring_metadata_alone(api, run, collection, tmp_path):
+    api.add(collection, png(1), "oak")
+    materials = [{"name": name, "metadata": {"price": 3}} for name in ("oak", "absent")]
+    (tmp_path / "manifest.json").write_text(json.dumps({"materials": materials}))
+    assert "Added 0, failed 1" in run("import", collection, tmp_path, status=1)
+    assert api.read(f"/collections/{collection}/materials/oak")["metadata"] == {"price": 3}
+
+
 def test_export_and_import_keep_the_descriptors(run, collection, folder, tmp_path):
     run("import", f"{collection}-a", folder, "--descriptor", "gmrf_kl")
     for kind in ("zip", "csv", "npz"):

@@ -57,12 +57,7 @@ def start_import(
         )
         for entry in plan.entries
     ]
-    shown = {entry.material for entry in plan.entries}
-    items += [
-        _Item(material, material, values)
-        for material, values in plan.metadata.items()
-        if material not in shown
-    ]
+    items += [_Item(material, material, values) for material, values in plan.metadata_alone().items()]
     if not items and not plan.failures:
         raise InvalidRequestError("The ZIP holds no pictures. Zip a folder that has some.")
     shares = batches(

@@ -36,6 +36,11 @@ class Plan:
     warnings: list[Failure] = field(default_factory=list)
     descriptors: list[str] | None = None
 
+    def metadata_alone(self) -> dict[str, Metadata]:
+        """The metadata of the materials that have no entry."""
+        shown = {entry.material for entry in self.entries}
+        return {material: values for material, values in self.metadata.items() if material not in shown}
+
     @contextmanager
     def reporting(self, file: str) -> Iterator[None]:
         """Report an error as this file's failure, and go on."""
