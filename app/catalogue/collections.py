@@ -88,8 +88,8 @@ def delete_collection(catalogue: Catalogue, *, name: str) -> None:
 
 
 def bring_up_to_date(catalogue: Catalogue) -> None:
-    """At start: load what the collections need, and begin to fill in new defaults and new versions."""
-    defaults = _usable(catalogue, catalogue.settings.descriptors)
+    """At start: load what the collections need beyond the defaults, and fill in new defaults and versions."""
+    defaults = catalogue.settings.descriptors
     with catalogue.database.read() as connection:
         rows = connection.execute(select(collections)).all()
         stored = {name for row in rows for name in spaces_of(connection, row.key)}

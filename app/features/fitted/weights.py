@@ -19,8 +19,6 @@ FILE = "model.safetensors"
 PATCH = 14
 WIDTH = 384
 HEADS = 6
-LAYERS = ("attend", "mix", "expand", "contract")
-"""The linear layers of a block, in order."""
 
 _IMAGENET = 255 * np.array([[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]], np.float32)
 _FINGERPRINT = ("embeddings.cls_token", 0.29097)
