@@ -7,6 +7,7 @@ import sys
 import threading
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -22,13 +23,13 @@ TOO_LARGE = (413, "too_large")
 HEADROOM = 400 * 10**6
 
 
-@pytest.fixture(scope="module")
-def capped(tmp_path_factory):
+@contextmanager
+def capped_server(**settings):
     if sys.platform != "linux":
         pytest.skip("caps memory through Linux's prlimit")
     import resource
 
-    with serving_process(data_dir=tmp_path_factory.mktemp("data"), most_upload_mb=5, most_zip_mb=50) as api:
+    with serving_process(**settings) as api:
         api.fill(api.create("c"), 2)
         api.import_all("c", zipped({"m2.png": png(2)}))
         pages = int(Path(f"/proc/{api.process.pid}/statm").read_text().split()[5])
@@ -37,6 +38,26 @@ def capped(tmp_path_factory):
         )
         yield api
         assert api.ranked("c", png(1, 1))[0] == "m1"
+
+
+@pytest.fixture(scope="module")
+def capped(tmp_path_factory):
+    with capped_server(data_dir=tmp_path_factory.mktemp("data"), most_upload_mb=5, most_zip_mb=50) as api:
+        yield api
+
+
+def test_manifest_size(tmp_path):
+    sheet, pictures = bytes(limits.MOST_MANIFEST_BYTES + 1), {"a.png": png(1)}
+    with capped_server(data_dir=tmp_path) as api:
+        inside = api.start_import("c", zipped(pictures | {"m.csv": sheet}, zipfile.ZIP_DEFLATED))
+        beside = api.post("/collections/c/imports", files={"file": zipped(pictures), "manifest": sheet})
+        assert [refusal(inside), refusal(beside)] == [TOO_LARGE] * 2
+
+
+def test_name_and_page_size(capped):
+    long_name = capped.upload("c", png(1), "x" * (limits.MOST_NAME_CHARACTERS + 1))
+    long_page = capped.get("/collections/c/images", params={"limit": limits.MOST_PAGE_ITEMS + 1})
+    assert [refusal(long_name), refusal(long_page)] == [(422, "invalid_request")] * 2
 
 
 def test_a_small_file_that_declares_gigapixels(capped):
