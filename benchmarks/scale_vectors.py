@@ -77,4 +77,4 @@ def perturbed(crops: Crops, descriptor: Descriptor, count: int) -> Iterator[Floa
         if descriptor.metric == "cosine":
             for part in np.split(batch, [descriptor.size - descriptor.colour_size], axis=1):
                 part /= np.linalg.norm(part, axis=1, keepdims=True)
-        yield batch
+        yield descriptor.rounded(batch)

@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
 from sqlalchemy import select
 
 from app.catalogue.core import Catalogue
 from app.catalogue.pages import Paging
-from app.catalogue.search import Scope, SearchOptions, look_up, open_scope
+from app.catalogue.search import Scope, SearchOptions, look_up, nearness, open_scope
 from app.catalogue.store import tables
 from app.catalogue.store.tables import Record, images, materials
 from app.catalogue.store.vectors import to_matrix
@@ -57,33 +56,21 @@ def _pairs(
     )
     with catalogue.database.read() as connection:
         own = connection.execute(stored.limit(_IMAGES_A_MATERIAL)).all()
-    hits = [
-        (hit, image.id)
-        for image in own
-        for hit in catalogue.index.nearest(
-            scope.space, Query(to_matrix([image.data]), scope.measure, _NEIGHBOURS, exclude=material.key)
-        )
-        if hit.material > material.key
-    ]
-    best = list(
-        {
-            hit.material: (hit, image_id)
-            for hit, image_id in sorted(hits, key=lambda pair: -pair[0].distance)
-        }.values()
-    )
-    chances = same_material(scope.measure, np.array([hit.distance for hit, _ in best]), _ODDS)
-    assert chances is not None
-    likely = [
-        (*pair, chance) for pair, chance in zip(best, chances, strict=True) if chance >= least_confidence
-    ]
-    found = look_up(catalogue, [hit for hit, _, _ in likely])
-    return [
-        Duplicate(
-            materials=(material.name, found[hit.image].name),
-            image_ids=(image_id, found[hit.image].id),
-            distance=hit.distance,
-            confidence=chance,
-        )
-        for hit, image_id, chance in likely
-        if hit.image in found
-    ]
+    best: dict[int, Duplicate] = {}
+    for image in own:
+        shot = to_matrix([image.data])
+        query = Query(shot, scope.measure, _NEIGHBOURS, exclude=material.key)
+        hits = [hit for hit in catalogue.index.nearest(scope.space, query) if hit.material > material.key]
+        found = look_up(catalogue, scope.space, hits)
+        hits = [hit for hit in hits if hit.image in found]
+        chances = same_material(scope.measure, *nearness(scope.measure, shot, hits, found), _ODDS)
+        assert chances is not None
+        for hit, chance in zip(hits, chances, strict=True):
+            if hit.material not in best or hit.distance < best[hit.material].distance:
+                best[hit.material] = Duplicate(
+                    materials=(material.name, found[hit.image].name),
+                    image_ids=(image.id, found[hit.image].id),
+                    distance=hit.distance,
+                    confidence=chance,
+                )
+    return [pair for pair in best.values() if pair.confidence >= least_confidence]

@@ -21,6 +21,7 @@ from app.features.picture import SMALLEST_SIDE
 from app.imaging.decode import Decoded, decode
 from app.imaging.resize import reduce_to
 from app.index.confidence import same_material
+from app.index.cosine import colour_gaps
 from app.index.dissimilarity import Measure
 from app.schemas import Ranking, Scene, SceneRegion
 
@@ -138,10 +139,11 @@ def _better_together(pair: tuple[_Region, _Region], border: float, look: Callabl
 
 def _alike(smaller: _Look, larger: _Look, border: float, scrap: bool, measure: Measure) -> bool:
     """Whether two neighbours show one material. The weaker their border, the less evidence it takes."""
-    apart = measure.distances(smaller.vector[None], larger.vector[None])[0]
+    pair = smaller.vector[None], larger.vector[None]
+    apart = measure.distances(*pair)[0]
     firsts = [first for look in (smaller, larger) for first in look.ranking.results[:1]]
     matches = smaller.ranking.match, larger.ranking.match
-    chance = same_material(measure, apart)
+    chance = same_material(measure, apart, colour_gaps(measure.descriptor, *pair)[0])
     # A descriptor that is not calibrated has no scale of its own, so the rankings lend it one.
     twins = all(apart[0] <= first.distance for first in firsts) if chance is None else bool(chance[0] > 0.9)
     if len(firsts) == 2 and firsts[0].material == firsts[1].material:

@@ -7,7 +7,7 @@ from typing import IO
 import numpy as np
 from sqlalchemy import Connection, bindparam, select
 
-from app.arrays import Floats, Integers
+from app.arrays import Doubles, Floats, Integers
 from app.catalogue.access import find_collection, spaces_of
 from app.catalogue.core import Catalogue
 from app.catalogue.describing import describe_files
@@ -18,6 +18,7 @@ from app.errors import BusyError, ConflictError, InvalidRequestError, StillFilli
 from app.features import lookup
 from app.imaging.region import Region
 from app.index.confidence import RIVALS, judge
+from app.index.cosine import colour_gaps
 from app.index.dissimilarity import Measure
 from app.index.interface import Hit, Query, Space
 from app.limits import MOST_SHOTS
@@ -26,8 +27,10 @@ from app.schemas import Metadata, Ranking, Result
 _ATTEMPTS = 20
 _KEYS_A_QUERY = 10_000
 _FOUND = (
-    select(images.c.key, images.c.id, materials.c.name, materials.c.metadata)
-    .join(materials)
+    select(images.c.key, images.c.id, materials.c.name, materials.c.metadata, tables.vectors.c.data)
+    .join_from(images, materials)
+    .join(tables.vectors, tables.vectors.c.image_key == images.c.key)
+    .where(tables.vectors.c.space_key == bindparam("space"))
     .where(images.c.key.in_(bindparam("images", expanding=True)))
 )
 
@@ -96,7 +99,7 @@ def rank(catalogue: Catalogue, scope: Scope, shots: Floats, exclude: int | None 
         options, measure = scope.options, scope.measure
         query = Query(shots, measure, max(options.k, RIVALS), scope.allowed, exclude, options.exact)
         hits = catalogue.index.nearest(scope.space, query) if scope.space.count else []
-        found = look_up(catalogue, hits)
+        found = look_up(catalogue, scope.space, hits)
         if len(found) == len(hits):
             break
         # A hit was deleted during the search.
@@ -108,7 +111,7 @@ def rank(catalogue: Catalogue, scope: Scope, shots: Floats, exclude: int | None 
 
     hits = sorted(hits, key=lambda hit: (hit.distance, found[hit.image].name))[: query.k]
     rivals = scope.collection.material_count if scope.allowed is None else len(scope.allowed)
-    verdict = judge(measure, np.array([hit.distance for hit in hits]), max(rivals, len(hits)))
+    verdict = judge(measure, *nearness(measure, shots, hits, found), max(rivals, len(hits)))
     results = [
         Result(
             material=found[hit.image].name,
@@ -128,12 +131,21 @@ def rank(catalogue: Catalogue, scope: Scope, shots: Floats, exclude: int | None 
     )
 
 
-def look_up(catalogue: Catalogue, hits: Sequence[Hit]) -> dict[int, Record]:
-    """The id, material name and metadata of each hit's image that still exists, by its key."""
+def nearness(
+    measure: Measure, shots: Floats, hits: Sequence[Hit], found: dict[int, Record]
+) -> tuple[Doubles, Doubles]:
+    """What confidence rests on: each hit's distance, and its mean gap in colour from the shots."""
+    stored = vectors.to_matrix([found[hit.image].data for hit in hits]) if hits else shots[:0]
+    return np.array([hit.distance for hit in hits]), colour_gaps(measure.descriptor, shots, stored).mean(0)
+
+
+def look_up(catalogue: Catalogue, space: Space, hits: Sequence[Hit]) -> dict[int, Record]:
+    """The id, material name, metadata and vector of each hit's image that still exists, by its key."""
     keys = [hit.image for hit in hits]
     with catalogue.database.read() as connection:
         parts = (keys[start : start + _KEYS_A_QUERY] for start in range(0, len(keys), _KEYS_A_QUERY))
-        return {row.key: row for part in parts for row in connection.execute(_FOUND, {"images": part})}
+        replies = (connection.execute(_FOUND, {"space": space.key, "images": part}) for part in parts)
+        return {row.key: row for reply in replies for row in reply}
 
 
 def find_space(connection: Connection, collection_key: int, descriptor: str | None) -> Space:

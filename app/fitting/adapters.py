@@ -80,7 +80,7 @@ def fit_robust(shots: Shots, stock: Values, steps: int, advance: Advance) -> dic
     hues = shots.measure(lambda batch: colour.statistics(batch, torch), colour.SIDE).flatten(0, 2)
     published = shots.measure(partial(pooled, layers=stock), robust.SIDE).flatten(0, 2)
     adapters, sizes = _blank_adapters(stock)
-    head = contrast.scaling(published) | {"output": random_matrix(published.shape[-1], robust.SIZE)}
+    head = contrast.scaling(published) | {"output": random_matrix(published.shape[-1], robust.HEAD_SIZE)}
     colours = contrast.scaling(hues) | {
         "hidden": random_matrix(hues.shape[1], _COLOUR_HIDDEN),
         "bias": torch.zeros(_COLOUR_HIDDEN, requires_grad=True),

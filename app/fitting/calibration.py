@@ -1,14 +1,17 @@
 """Calibrate confidence on searches among materials that the fit has not seen. NumPy only."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.optimize import minimize
 
 from app.arrays import Doubles, Floats, Integers, Mask
-from app.features.fitted import colour
-from app.index import confidence, cosine
+from app.features import Descriptor
+from app.index import confidence
+from app.index.cosine import colour_gaps
+from app.index.dissimilarity import Measure
+from app.index.statistics import statistics
 
 _TIGHTEST = 0.6
 """Pictures from one source share a look, which shrinks every distance among them. Each catalogue's
@@ -51,17 +54,18 @@ def _splits(
             yield distinct[:size], distinct[size:]
 
 
-def search(points: Floats, patterns: Integers, count: int = 1500, seed: int = 0) -> Searches:
-    """Search `count` catalogues drawn from materials×shots×size points, each material's first shot stored."""
+def search(
+    vectors: Floats, patterns: Integers, apart: Callable[[Floats, Floats], Doubles], count: int, seed: int = 0
+) -> Searches:
+    """Search `count` catalogues drawn from materials×shots×size vectors, storing each first shot."""
     random = np.random.default_rng(seed)
     parts = []
     for stored, absent in _splits(patterns, count, random):
         asked = np.concatenate([random.choice(stored, _QUERIES), random.choice(absent, _QUERIES)])
-        queries, catalogue = points[asked, random.integers(1, points.shape[1], len(asked))], points[stored, 0]
-        distances = ((queries**2).sum(1)[:, None] + (catalogue**2).sum(1)) / 2 - queries @ catalogue.T
-        distances *= random.uniform(_TIGHTEST, 1)
+        queries = vectors[asked, random.integers(1, vectors.shape[1], len(asked))]
+        distances = apart(queries, vectors[stored, 0]) * random.uniform(_TIGHTEST, 1)
         nearest = distances.argsort(1)[:, : confidence.RIVALS]
-        terms = confidence.evidence(np.take_along_axis(distances, nearest, 1).astype(np.float64), len(stored))
+        terms = confidence.evidence(np.take_along_axis(distances, nearest, 1), len(stored))
         padding = ((0, 0), (0, confidence.RIVALS - nearest.shape[1]))
         right = stored[nearest] == asked[:, None]
         masks = (np.pad(mask, padding) for mask in (np.ones_like(right), right))
@@ -82,7 +86,22 @@ def fit_coefficients(searches: Searches) -> Doubles:
     return np.asarray(minimize(cost, np.zeros(searches.terms.shape[-1]), jac=True).x)
 
 
-def calibrate(vectors: Floats, patterns: Integers, count: int = 1500) -> Doubles:
+def calibrate(descriptor: Descriptor, vectors: Floats, patterns: Integers) -> Doubles:
     """One row of coefficients for each of `confidence.COLOURS`."""
-    spaces = (cosine.blend(vectors, colour.SIZE, weight) for weight in confidence.COLOURS)
-    return np.array([fit_coefficients(search(points, patterns, count)) for points in spaces])
+    unused = statistics(descriptor.name)
+    measures = (Measure.choose(descriptor, unused, colour=weight) for weight in confidence.COLOURS)
+    return np.array([fit_coefficients(search(vectors, patterns, each.distances, 1500)) for each in measures])
+
+
+def calibrate_colourways(descriptor: Descriptor, vectors: Floats) -> Doubles:
+    """How much likelier a gap in colour is between two colourways than within one: its logarithm, as a line.
+
+    `vectors` is materials×2×shots×size. The line's intercept and slope come from a logistic regression.
+    """
+    gaps = np.array([[colour_gaps(descriptor, way[1:], ways[0, :1]) for way in ways] for ways in vectors])
+
+    def cost(line: Doubles) -> float:
+        within, between = (line[0] + line[1] * gaps).swapaxes(0, 1)
+        return float(np.mean(np.logaddexp(0, within) + np.logaddexp(0, -between)))
+
+    return np.asarray(minimize(cost, np.zeros(2)).x)

@@ -1,9 +1,5 @@
 """Fit the head of `classic`."""
 
-import os
-from concurrent.futures import ThreadPoolExecutor
-
-import numpy as np
 import torch
 from torch import Tensor
 
@@ -20,15 +16,8 @@ _TEMPERATURE = 0.06
 
 
 def classic_statistics(shots: Shots) -> Tensor:
-    """materials×2×shots×7×114, from the very kernels that serve, on every processor."""
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-
-        def statistics(pictures: Tensor) -> Tensor:
-            return torch.as_tensor(
-                np.array(list(pool.map(local_shape.statistics, pictures.contiguous().cpu().numpy())))
-            )
-
-        return shots.measure(statistics, local_shape.SIDE)
+    """materials×2×shots×7×114."""
+    return shots.measure_each(local_shape.statistics, local_shape.SIDE)
 
 
 def fit_classic(shots: Shots, statistics: Tensor, steps: int, advance: Advance) -> Values:

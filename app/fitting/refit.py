@@ -1,6 +1,5 @@
 """Refit `robust` and `classic`: on half of the maps to calibrate on the other half, then on all."""
 
-from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -9,10 +8,11 @@ import numpy as np
 from app.errors import InvalidRequestError
 from app.features import fitted
 from app.features.fitted import fit_files
-from app.features.fitted.batches import Values
-from app.fitting.calibration import calibrate
+from app.fitting.calibration import calibrate, calibrate_colourways
 
 MAPS = ("color", "normal", "roughness")
+_RECORD = "unseen.npz"
+"""The half fit's vectors of materials that it never saw."""
 
 
 def material_folders(maps: Path) -> list[Path]:
@@ -32,25 +32,24 @@ def material_folders(maps: Path) -> list[Path]:
 def refit(maps: Path, out: Path, count: int, steps: int, seed: int) -> None:
     """Write the fit on all materials to `out`, and the fit on every other one to `out/half`.
 
-    A fit that an earlier run finished in `out` is kept, so an interrupted run can be taken up again.
+    A stage that an earlier run finished in `out` is kept, so an interrupted run can be taken up again.
     """
     folders, half = material_folders(maps), out / "half"
+    if not find_spec("torch"):
+        raise InvalidRequestError('Fitting needs PyTorch. Install it with: pip install ".[fit]"')
+    from app.fitting import training
 
-    def train(seen: Sequence[Path], unseen: Sequence[Path], folder: Path) -> Values:
-        if not find_spec("torch"):
-            raise InvalidRequestError('Fitting needs PyTorch. Install it with: pip install ".[fit]"')
-        from app.fitting import training
-
-        return training.train(seen, unseen, folder, count, steps, seed)
-
-    if not (record := half / "unseen.npz").exists():
-        np.savez(record, **train(folders[::2], folders[1::2], half))
-    if not fit_files.path_of("classic", out).exists():  # the last part to be written
-        train(folders, (), out)
+    for seen, folder in ((folders[::2], half), (folders, out)):
+        if not fit_files.path_of("classic", folder).exists():
+            training.learn(seen, folder, count, steps, seed)
+        if not fit_files.path_of("covariance", folder).exists():
+            (folder / _RECORD).unlink(missing_ok=True)
+            training.whiten(seen, folder, count, seed)
+    if not (record := half / _RECORD).exists():
+        np.savez(record, **training.describe_unseen(folders[1::2], half, count, seed))
     with np.load(record) as unseen:
-        tables = {
-            row.name: calibrate(unseen[row.name].astype(np.float32), unseen["patterns"])
-            for row in fitted.DESCRIPTORS
-        }
+        vectors = {row: unseen[row.name].astype(np.float32) for row in fitted.DESCRIPTORS}
+        tables = {row.name: calibrate(row, ways[:, 0], unseen["patterns"]) for row, ways in vectors.items()}
+    tables["colourways"] = calibrate_colourways(*vectors.popitem())  # Both end in the same colour values.
     for folder in (half, out):
         fit_files.save(tables, "calibration", folder)

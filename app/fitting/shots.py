@@ -1,12 +1,17 @@
 """A set of simulated shots, held on the device that fits on them."""
 
+import os
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
+import numpy as np
 import torch
+from threadpoolctl import threadpool_limits
 from torch import Tensor
 from torch.nn.functional import interpolate
 
+from app.arrays import Floats
 from app.fitting import materials
 from app.fitting.camera import Staging, photograph
 from app.fitting.chance import uniform
@@ -39,6 +44,15 @@ class Shots:
             parts = [function(resized(part, side)) for part in self.pictures.flatten(0, 2).split(500)]
         return torch.cat(parts).unflatten(0, self.pictures.shape[:3])
 
+    def measure_each(self, function: Callable[[Floats], Floats], side: int) -> Tensor:
+        """As `measure`, by the NumPy code that serves: one picture at a time, on every processor."""
+        with ThreadPoolExecutor(os.cpu_count()) as pool, threadpool_limits(1, "blas"):
+
+            def each(pictures: Tensor) -> Tensor:
+                return torch.as_tensor(np.array([*pool.map(function, pictures.contiguous().cpu().numpy())]))
+
+            return self.measure(each, side)
+
 
 def resized(pictures: Tensor, side: int) -> Tensor:
     """N×3×side×side whole numbers as floats, as Pillow's bicubic filter gives them."""
@@ -60,11 +74,8 @@ def simulate(maps: Tensor, count: int, advance: Callable[[int], None]) -> Shots:
             staging = replace(
                 staging, metal=torch.zeros_like(staging.metal), footprint=uniform(FAMILY, 0.4, 0.6)
             )
-        colourways = torch.stack([batch, materials.redye(batch)], 1).flatten(0, 1)
-        twice = Staging(*(each.repeat_interleave(2, 0) for each in vars(staging).values()))
-        for shot, casual in enumerate(CASUAL):
-            pictures[run, :, :, shot] = resized(photograph(colourways, twice, casual), SIDE).unflatten(
-                0, (-1, 2)
-            )
+        for way, dyed in enumerate((batch, materials.redye(batch))):
+            for shot, casual in enumerate(CASUAL):
+                pictures[run, :, way, shot] = resized(photograph(dyed, staging, casual), SIDE)
         advance(FAMILY)
     return Shots(pictures.flatten(0, 1), patterns.flatten())

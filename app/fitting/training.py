@@ -1,77 +1,101 @@
-"""One whole fit, from maps to files, on a graphics card if there is one."""
+"""The stages of a fit that photograph materials, on a graphics card if there is one."""
 
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 import torch
 from rich.progress import Progress
-from torch import Tensor
 
-from app.features.fitted import classic, colour, fit_files, robust
+from app.arrays import Floats
+from app.features.fitted import classic, colour, covariance, fit_files, graph, network, robust
 from app.features.fitted.batches import Values
-from app.fitting import adapters, heads, materials
-from app.fitting.shots import Shots, simulate
+from app.fitting import adapters, heads, materials, whitening
+from app.fitting.contrast import Advance
+from app.fitting.shots import CASUAL, Shots, simulate
 
 _CLASSIC_STEPS = 5
 """For each of the network's, which cost far more."""
-_UNSEEN_SHARE = 4
-"""One material is simulated for calibration for this many that are fitted on."""
+_COVARIANCE_SHARE, _UNSEEN_SHARE = 8, 4
+"""These stages simulate one material for every so many that the network is fitted on."""
+
+_Stage = Callable[[str, int], Advance]
+"""Shows a progress bar with this name and total."""
 
 
-def _vectors(shots: Shots, parts: dict[str, Values], stock: Values) -> dict[str, Tensor]:
-    """materials×shots×size for each descriptor, in the first colourway only."""
-    shots = Shots(shots.pictures[:, :1], shots.patterns)
-    layers = robust.adapted(stock, parts["adapters"])
-    hues = shots.measure(
-        lambda batch: colour.head(colour.statistics(batch, torch), parts["colour"]), colour.SIDE
-    )
-    statistics = heads.classic_statistics(shots)
-    patterns = {
-        "robust": shots.measure(
-            lambda batch: robust.head(adapters.pooled(batch, layers), parts["robust"]), robust.SIDE
-        ),
-        "classic": classic.head(statistics.flatten(0, 2), parts["classic"]).unflatten(
-            0, statistics.shape[:3]
-        ),
-    }
-    return {name: torch.cat([pattern, hues], -1)[:, 0].half() for name, pattern in patterns.items()}
+@contextmanager
+def _seeded(seed: int) -> Iterator[_Stage]:
+    random.seed(seed)
+    torch.manual_seed(seed)
+    torch.set_float32_matmul_precision("high")
+    with torch.device("cuda" if torch.cuda.is_available() else "cpu"), Progress() as progress:
+        yield lambda name, total: partial(progress.advance, progress.add_task(name, total=total))
+
+
+def _photograph(folders: Sequence[Path], count: int, stage: _Stage) -> Shots:
+    maps = torch.stack([materials.load(folder) for folder in folders])
+    return simulate(maps, max(1, count), stage(f"Photographing from {len(maps)} sets of maps", count))
 
 
 def _arrays(tensors: Values) -> Values:
     return {name: tensor.detach().cpu().numpy() for name, tensor in tensors.items()}
 
 
-def train(
-    seen: Sequence[Path], unseen: Sequence[Path], out: Path, count: int, steps: int, seed: int
-) -> Values:
-    """Fit every part on `count` materials made from the `seen` folders of maps, and save them in `out`.
+def _serving_network(fit: Path) -> Callable[[Floats], list[Floats]]:
+    """From 3×side×side pixels to the taps of the int8 network that would serve this fit."""
+    session = network.open_session(graph.build(network.layers(fit)))
+    return lambda pixels: list(session.run(None, {"patches": robust.patches(pixels[None])}))
 
-    Returns both descriptors' vectors of materials made from the `unseen` folders, with their `patterns`.
-    """
-    random.seed(seed)
-    torch.manual_seed(seed)
-    torch.set_float32_matmul_precision("high")
-    with torch.device("cuda" if torch.cuda.is_available() else "cpu"), Progress() as progress:
 
-        def stage(name: str, total: int) -> Callable[[int], None]:
-            return partial(progress.advance, progress.add_task(name, total=total))
-
-        def photograph(folders: Sequence[Path], total: int) -> Shots:
-            maps = torch.stack([materials.load(folder) for folder in folders])
-            return simulate(maps, total, stage(f"Photographing from {len(folders)} sets of maps", total))
-
+def learn(folders: Sequence[Path], out: Path, count: int, steps: int, seed: int) -> None:
+    """Save the parts that learn by contrast: `adapters`, `robust`, `colour` and, last, `classic`."""
+    with _seeded(seed) as stage:
         stock = adapters.stock_layers()
-        shots = photograph(seen, count)
-        parts = adapters.fit_robust(shots, stock, steps, stage("Fitting robust", steps))
+        shots = _photograph(folders, count, stage)
+        learnt = adapters.fit_robust(shots, stock, steps, stage("Fitting robust", steps))
         advance = stage("Fitting classic", _CLASSIC_STEPS * steps)
-        parts["classic"] = heads.fit_classic(
-            shots, heads.classic_statistics(shots), _CLASSIC_STEPS * steps, advance
+        statistics = heads.classic_statistics(shots)
+        learnt["classic"] = heads.fit_classic(shots, statistics, _CLASSIC_STEPS * steps, advance)
+    parts = {part: _arrays(values) for part, values in learnt.items()}
+    parts["robust"]["output"] = fit_files.as_bytes(parts["robust"]["output"])
+    for part, values in parts.items():
+        fit_files.save(values, part, out)
+
+
+def whiten(folders: Sequence[Path], out: Path, count: int, seed: int) -> None:
+    """Save `covariance`, for the network that `learn` left in `out`."""
+    taps = _serving_network(out)
+    with _seeded(seed + 1) as stage:
+        shots = _photograph(folders, count // _COVARIANCE_SHARE, stage)
+        one_each = shots.pictures[:, 0, len(CASUAL) // 2].float().cpu().numpy()
+        values = whitening.fit_axes(map(taps, one_each))
+        statistics = shots.measure_each(
+            lambda pixels: covariance.statistics(taps(pixels), values), robust.SIDE
         )
-        for part, values in parts.items():
-            fit_files.save(_arrays(values), part, out)
-        if not unseen:
-            return {}
-        shots = photograph(unseen, max(1, count // _UNSEEN_SHARE))
-        return _arrays(_vectors(shots, parts, stock) | {"patterns": shots.patterns})
+    values |= whitening.fit_head(statistics.flatten(1, 2).cpu().numpy(), seed)
+    fit_files.save(values, "covariance", out)
+
+
+def describe_unseen(folders: Sequence[Path], fit: Path, count: int, seed: int) -> Values:
+    """materials×2×shots×size vectors by each descriptor of a fit, and the materials' `patterns`."""
+    parts = {part: fit_files.load(part, fit) for part in (*robust.PARTS, "classic", "colour")}
+    taps = _serving_network(fit)
+    with _seeded(seed + 2) as stage:
+        shots = _photograph(folders, count // _UNSEEN_SHARE, stage)
+        measured = _arrays(
+            {
+                "robust": shots.measure_each(lambda each: robust.pattern(taps(each), parts), robust.SIDE),
+                "classic": heads.classic_statistics(shots),
+                "colour": shots.measure(partial(colour.statistics, xp=torch), colour.SIDE),
+            }
+        )
+    flat = {name: array.reshape(-1, *array.shape[3:]) for name, array in measured.items()}
+    hues = colour.head(flat["colour"], parts["colour"])
+    patterns = {"robust": flat["robust"], "classic": classic.head(flat["classic"], parts["classic"])}
+    return {"patterns": shots.patterns.cpu().numpy()} | {
+        name: np.hstack([pattern, hues]).reshape(*shots.pictures.shape[:3], -1).astype(np.float16)
+        for name, pattern in patterns.items()
+    }

@@ -14,15 +14,16 @@ from typing import IO
 
 import numpy as np
 
+from app.features import Descriptor
 from app.index import sketch
 from app.index.candidates import Candidates
 from app.index.checksum import MODULUS, checksum
 from app.index.interface import Rows
+from app.index.packing import pack, packing_of
 from app.index.table import Table
 
 log = logging.getLogger(__name__)
 
-_VECTORS = "vectors.f32"
 _FOOTER = struct.Struct("<qq")
 """The file holds vectors, then images, then materials, then their count and the table's sequence."""
 _UNFINISHED = ".part"
@@ -33,15 +34,17 @@ _SPARE_BYTES = 100_000_000
 class CacheFiles:
     """The vectors as one mapped file, and a FAISS file for each sketch that is searched."""
 
-    def __init__(self, folder: Path, size: int) -> None:
+    def __init__(self, folder: Path, descriptor: Descriptor) -> None:
         self._folder = folder
-        self._size = size
+        self._size, self._packing = descriptor.size, packing_of(descriptor)
+        self._row_bytes = self._size * self._packing.itemsize
+        self._vectors = f"vectors.{self._packing.kind}{8 * self._packing.itemsize}"
 
     def read_table(self) -> Table | None:
         """The table as it was filed. Only its checksum can tell whether it is sound."""
         try:
-            with (self._folder / _VECTORS).open("rb") as file:
-                return Table.of(*self._mapped(file))
+            with (self._folder / self._vectors).open("rb") as file:
+                return self._mapped(file)
         except FileNotFoundError:
             return None
         except (OSError, ValueError, struct.error) as error:
@@ -54,16 +57,16 @@ class CacheFiles:
         """File batches of about `count` rows, and map them unread. None if they could not be written."""
         images, materials, total = [np.empty(0, np.int64)], [], 0
         try:
-            with self._replacing(_VECTORS, count * 4 * self._size) as file:
+            with self._replacing(self._vectors, count * self._row_bytes) as file:
                 for rows in batches:
-                    file.write(rows.vectors.data)
+                    file.write(pack(rows.vectors, self._packing).data)
                     images.append(rows.images)
                     materials.append(rows.materials)
                     total += checksum(rows)
                 file.write(np.concatenate(images + materials).data)
                 file.write(_FOOTER.pack(sum(map(len, images)), sequence))
                 file.flush()
-                return Table.of(*self._mapped(file), total % MODULUS)
+                return self._mapped(file, total % MODULUS)
         except OSError as error:
             log.warning("Vectors cannot be cached in %s, so they stay in memory: %s", self._folder, error)
             return None
@@ -96,14 +99,14 @@ class CacheFiles:
         """Remove the files."""
         delete_folder(self._folder)
 
-    def _mapped(self, file: IO[bytes]) -> tuple[int, Rows]:
+    def _mapped(self, file: IO[bytes], total: int | None = None) -> Table:
         data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
         count, sequence = _FOOTER.unpack(data[-_FOOTER.size :])
-        if len(data) != count * (4 * self._size + 16) + _FOOTER.size:
+        if len(data) != count * (self._row_bytes + 16) + _FOOTER.size:
             raise ValueError("the file has the wrong length")
-        vectors = np.frombuffer(data, np.float32, count * self._size).reshape(count, self._size)
+        vectors = np.frombuffer(data, self._packing, count * self._size).reshape(count, self._size)
         images, materials = np.frombuffer(data, np.int64, 2 * count, vectors.nbytes).reshape(2, count)
-        return sequence, Rows(images, materials, vectors)
+        return Table.of(sequence, images, materials, vectors, total)
 
     @contextmanager
     def _replacing(self, name: str, length: int) -> Iterator[IO[bytes]]:

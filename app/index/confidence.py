@@ -2,7 +2,8 @@
 
 The candidates and "none of these" compete in a conditional logit (McFadden 1974). A candidate's score
 falls with its distance, and rises with the distance of the runners-up: in a catalogue of look-alikes,
-a result has to be nearer to be believed. `app.fitting.calibration` fits the coefficients.
+a result has to be nearer to be believed. That chance is then multiplied by the chance that the photo is not
+of another colourway, which the catalogue may lack. `app.fitting.calibration` fits the coefficients.
 """
 
 import math
@@ -23,6 +24,8 @@ LARGEST_CATALOGUE = 400
 
 _UNRELATED = 0.8
 """About the distance between two unrelated materials. It stands in for missing runners-up."""
+_OTHER_COLOURWAY = 0.1
+"""Times `colour`, the odds beforehand that a photo of a stored pattern is of a colourway that is not."""
 
 
 @dataclass(frozen=True)
@@ -54,19 +57,26 @@ def _coefficients(measure: Measure) -> Doubles | None:
     return np.array([np.interp(measure.colour, COLOURS, column) for column in table.T])
 
 
-def judge(measure: Measure, distances: Doubles, materials: int) -> Verdict | None:
-    """Judge the sorted distances of the nearest of `materials`. None if the measure is not calibrated."""
+def _same_colourway(measure: Measure, gaps: Doubles) -> Doubles:
+    intercept, slope = in_use("calibration")["colourways"]
+    return np.asarray(1 / (1 + _OTHER_COLOURWAY * (measure.colour or 0) * np.exp(intercept + slope * gaps)))
+
+
+def judge(measure: Measure, distances: Doubles, gaps: Doubles, materials: int) -> Verdict | None:
+    """Judge the nearest of `materials`, by sorted distances and colour gaps. None if not calibrated."""
     if (coefficients := _coefficients(measure)) is None:
         return None
-    confidences = chances(evidence(distances, materials) @ coefficients)
+    confidences = chances(evidence(distances, materials) @ coefficients) * _same_colourway(measure, gaps)
+    confidences = np.minimum.accumulate(confidences)
     return Verdict(bool(len(confidences) and confidences[0] > 0.5), confidences)
 
 
-def same_material(measure: Measure, distances: Doubles, odds: float = 1) -> Doubles | None:
+def same_material(measure: Measure, distances: Doubles, gaps: Doubles, odds: float = 1) -> Doubles | None:
     """For each lone pair, the chance that it shows one material. None if the measure is not calibrated.
 
     `odds` is how likely that was beforehand: even by default, but far less for any two of a catalogue.
     """
     if (coefficients := _coefficients(measure)) is None:
         return None
-    return chances(evidence(distances[:, None], 1) @ coefficients + math.log(odds))[:, 0]
+    scores = evidence(distances[:, None], 1) @ coefficients + math.log(odds)
+    return np.asarray(chances(scores)[:, 0] * _same_colourway(measure, gaps))

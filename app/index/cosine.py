@@ -1,25 +1,35 @@
-"""The space in which `robust` and `classic` are compared."""
+"""How `robust` and `classic` weigh colour against pattern."""
 
 import numpy as np
 
-from app.arrays import Floats
+from app.arrays import Doubles, Floats
 from app.features import Descriptor
-from app.index.statistics import Statistics
+from app.features.fitted.colour import MONOCHROME_LENGTH
+
+COLOUR_KNEE = 0.03
+"""Beyond about this distance, a difference of colour counts by its logarithm.
+
+Two shots of a material mostly agree closely in colour, and now and then, in glare or the dark, not at all.
+So close agreement is worth much, and one more step of disagreement little.
+"""
+_COLOUR_SLOPE = 3
+"""About how much steeper that curve is than a straight line, between near neighbours."""
 
 
-def blend(vectors: Floats, colour_size: int, colour: float) -> Floats:
-    """Scale N unit pattern vectors, and the colour vectors that end them, by their shares of the distance.
-
-    Colour has no share at `colour` 0, and half at 1.
-    """
-    shares = np.full(vectors.shape[-1], 1 - colour / 2, np.float32)
-    shares[len(shares) - colour_size :] = colour / 2
-    return vectors * np.sqrt(shares)
+def colour_share(colour: float) -> float:
+    """Colour has no share of the distance at `colour` 0, and half at 1."""
+    return colour / 2
 
 
-def embed(vectors: Floats, descriptor: Descriptor, statistics: Statistics, colour: float) -> Floats:
-    """Points whose squared Euclidean distance, halved, is the `cosine` dissimilarity, from 0 to 2.
+def euclidean_scale(descriptor: Descriptor, colour: float) -> Floats:
+    """A factor for each value, after which Euclidean distance orders near vectors about as `cosine` does."""
+    shares = np.full(descriptor.size, 1 - colour_share(colour), np.float32)
+    shares[descriptor.size - descriptor.colour_size :] = _COLOUR_SLOPE * colour_share(colour)
+    return np.sqrt(shares)
 
-    The collection's `statistics` play no part, so a distance means the same in every collection.
-    """
-    return blend(vectors, descriptor.colour_size, colour)
+
+def colour_gaps(descriptor: Descriptor, queries: Floats, vectors: Floats) -> Doubles:
+    """Q×N, from 0 for equal colours to 2. A monochrome picture may be of any colour, so its gaps are 0."""
+    ours, theirs = (each[:, descriptor.size - descriptor.colour_size :] for each in (queries, vectors))
+    coloured = (np.linalg.norm(each, axis=1) > (1 + MONOCHROME_LENGTH) / 2 for each in (ours, theirs))
+    return np.asarray((1 - ours @ theirs.T) * np.outer(*coloured), np.float64)

@@ -3,14 +3,16 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from app.arrays import Doubles, Floats, Integers
 from app.errors import InvalidRequestError
-from app.features import Descriptor
+from app.features.descriptor import STEP, Descriptor
 from app.index import cosine, kernels
+from app.index.packing import Packed
 from app.index.statistics import Statistics
 
 KL_SMOOTHING = np.float32(1e-5)
@@ -32,11 +34,6 @@ def _smoothed(measure: "Measure") -> _Scaling:
     return zeros - KL_SMOOTHING, ones
 
 
-def _blended(measure: "Measure") -> _Scaling:
-    zeros, ones = _unscaled(measure)
-    return zeros, cosine.embed(ones, measure.descriptor, measure.statistics, measure.colour or 0)
-
-
 class _Metric(NamedTuple):
     scaling: Callable[["Measure"], _Scaling]
     link: int
@@ -50,13 +47,13 @@ _METRICS = {
     "l1_scaled": _Metric(_standardised, kernels.IDENTITY, kernels.ABSOLUTE),
     "l2_scaled": _Metric(_standardised, kernels.IDENTITY, kernels.EUCLIDEAN),
     "kl": _Metric(_smoothed, kernels.LOGARITHM, kernels.KULLBACK_LEIBLER),
-    "cosine": _Metric(_blended, kernels.IDENTITY, kernels.HALF_SQUARED),
+    "cosine": _Metric(_unscaled, kernels.UNCHANGED, kernels.PATTERN_AND_COLOUR),
 }
 
 
-def read_only(array: Floats) -> Floats:
-    """One layout, as in a mapped file, so that each kernel is compiled once."""
-    view = np.ascontiguousarray(array, np.float32).view()
+def read_only(array: Packed) -> NDArray[Any]:
+    """One layout, as in a mapped file, so that each kernel is compiled once for floats and once for steps."""
+    view = np.ascontiguousarray(array, np.int16 if array.dtype == np.int16 else np.float32).view()
     view.flags.writeable = False
     return view
 
@@ -98,6 +95,11 @@ class Measure:
         shift, scale = _METRICS[self.metric].scaling(self)
         return read_only(shift), read_only(scale)
 
+    @cached_property
+    def _comparison(self) -> kernels.Comparison:
+        share = cosine.colour_share(self.colour or 0)
+        return kernels.Comparison(_METRICS[self.metric].comparison, self.descriptor.colour_size, share)
+
     def embed(self, vectors: Floats) -> Floats:
         """The points that `compare` takes, one for each of N×size vectors."""
         points = np.empty(vectors.shape, np.float32)
@@ -109,16 +111,19 @@ class Measure:
         """Q×N dissimilarities between embedded queries and embedded stored vectors."""
         shift, scale = map(read_only, _unscaled(self))
         arrays = self._checked(queries), self._checked(points), np.arange(len(points)), shift, scale
-        return kernels.distances(*arrays, kernels.UNCHANGED, _METRICS[self.metric].comparison)
+        return kernels.distances(*arrays, kernels.UNCHANGED, self._comparison)
 
-    def distances(self, queries: Floats, vectors: Floats, rows: Integers | None = None) -> Doubles:
+    def distances(self, queries: Floats, vectors: Packed, rows: Integers | None = None) -> Doubles:
         """Q×N dissimilarities, from each query to each stored vector, or to those in `rows`."""
-        _, link, comparison = _METRICS[self.metric]
+        link, (shift, scale) = _METRICS[self.metric].link, self._scaling
+        if vectors.dtype == np.int16:
+            link = kernels.IDENTITY if link == kernels.UNCHANGED else link
+            shift, scale = read_only(shift / STEP), read_only(scale * STEP)
         rows = np.arange(len(vectors)) if rows is None else rows
         points = read_only(self.embed(queries))
-        return kernels.distances(points, self._checked(vectors), rows, *self._scaling, link, comparison)
+        return kernels.distances(points, self._checked(vectors), rows, shift, scale, link, self._comparison)
 
-    def _checked(self, vectors: Floats) -> Floats:
+    def _checked(self, vectors: Packed) -> NDArray[Any]:
         if vectors.shape[1:] != (self.descriptor.size,):  # The kernels check no bounds.
             raise ValueError(f"{self.descriptor.name} takes N×{self.descriptor.size}, not {vectors.shape}.")
         return read_only(vectors)

@@ -5,16 +5,20 @@ The logarithm, the logistic function and the fifth root are spelt out in arithme
 in a million, because a call to the C library would keep a loop from being vectorised.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
 from app.arrays import Doubles, Floats, Integers, kernel
+from app.index.cosine import COLOUR_KNEE
+from app.index.packing import Packed
 
 UNCHANGED, IDENTITY, LOGISTIC, LOGARITHM = range(4)
 """Links. `UNCHANGED` promises that the shift is 0 and the scale 1, so that a vector is its own point."""
-ABSOLUTE, EUCLIDEAN, HALF_SQUARED, FRACTIONAL, FUZZY_CONTRAST, KULLBACK_LEIBLER = range(6)
+ABSOLUTE, EUCLIDEAN, PATTERN_AND_COLOUR, FRACTIONAL, FUZZY_CONTRAST, KULLBACK_LEIBLER = range(6)
 """Comparisons."""
 
 _f32 = np.float32
@@ -25,6 +29,15 @@ _ONE_BITS = 127 * _OCTAVE
 _ROOT_HALF_BITS = int(_f32(0.5**0.5).view(np.int32))
 _LN2 = _f32(np.log(2))
 _CACHE_LINE = 64
+_COLOUR_UNIT = np.log1p(1 / COLOUR_KNEE)
+
+
+class Comparison(NamedTuple):
+    """One of the comparisons. `PATTERN_AND_COLOUR` gives the last `colour_size` values their own share."""
+
+    kind: int
+    colour_size: int
+    colour_share: float
 
 
 def _emit_prefetch(_context: object, builder: ir.IRBuilder, _types: object, values: list[ir.Value]) -> None:
@@ -83,60 +96,82 @@ def _fifth_root(value: np.float32) -> np.float32:
 
 
 @kernel
-def embed(vectors: Floats, rows: Integers, shift: Floats, scale: Floats, link: int, points: Floats) -> None:
+def embed(vectors: Packed, rows: Integers, shift: Floats, scale: Floats, link: int, points: Floats) -> None:
     """Write the points of the chosen rows of `vectors` into the first rows of `points`."""
     for place, row in enumerate(rows):
         if link == LOGISTIC:
             for column in range(len(shift)):
-                points[place, column] = _logistic((vectors[row, column] - shift[column]) * scale[column])
+                points[place, column] = _logistic(
+                    (_f32(vectors[row, column]) - shift[column]) * scale[column]
+                )
         elif link == LOGARITHM:
             for column in range(len(shift)):
-                points[place, column] = _logarithm((vectors[row, column] - shift[column]) * scale[column])
+                points[place, column] = _logarithm(
+                    (_f32(vectors[row, column]) - shift[column]) * scale[column]
+                )
         else:
             for column in range(len(shift)):
-                points[place, column] = (vectors[row, column] - shift[column]) * scale[column]
+                points[place, column] = (_f32(vectors[row, column]) - shift[column]) * scale[column]
+
+
+@kernel
+def _squared_distance(query: Floats, points: Packed, row: int, start: int, stop: int) -> np.float32:
+    total = _f32(0)
+    for column in range(np.uint64(start), np.uint64(stop)):  # Unsigned, or it would not be vectorised.
+        difference = query[column] - points[row, column]
+        total += difference * difference
+    return total
 
 
 @kernel
 def _compare(
-    query: Floats, weights: Floats, points: Floats, rows: Integers, comparison: int, out: Doubles
+    query: Floats, weights: Floats, points: Packed, rows: Integers, comparison: Comparison, out: Doubles
 ) -> None:
     size = len(query)
+    kind, colour_size, share = comparison
     for place in range(len(out)):
         row = rows[place]
         total = _f32(0)
-        if comparison == ABSOLUTE:
+        if kind == ABSOLUTE:
             for column in range(size):
                 total += abs(query[column] - points[row, column])
             out[place] = total
-        elif comparison == FRACTIONAL:
+        elif kind == FRACTIONAL:
             for column in range(size):
                 total += _fifth_root(abs(query[column] - points[row, column]))
             out[place] = np.float64(total) ** 5
-        elif comparison == FUZZY_CONTRAST:
+        elif kind == FUZZY_CONTRAST:
             for column in range(size):
                 ours, theirs = query[column], points[row, column]
                 total += _ONE - min(ours, theirs) + _f32(3) * abs(ours - theirs)
             out[place] = total
-        elif comparison == KULLBACK_LEIBLER:
+        elif kind == KULLBACK_LEIBLER:
             for column in range(size):
                 total += (query[column] - points[row, column]) * weights[column]
             out[place] = max(total, _f32(0))
+        elif kind == EUCLIDEAN:
+            out[place] = np.sqrt(_squared_distance(query, points, row, 0, size))
         else:
-            for column in range(size):
-                difference = query[column] - points[row, column]
-                total += difference * difference
-            out[place] = np.sqrt(total) if comparison == EUCLIDEAN else total / 2
+            pattern = _squared_distance(query, points, row, 0, size - colour_size) / 2
+            colour = _squared_distance(query, points, row, size - colour_size, size) / 2
+            bent = _logarithm(_f32(1 + colour / COLOUR_KNEE)) / _COLOUR_UNIT
+            out[place] = (1 - share) * pattern + share * bent
 
 
 @kernel
 def distances(
-    queries: Floats, vectors: Floats, rows: Integers, shift: Floats, scale: Floats, link: int, comparison: int
+    queries: Floats,
+    vectors: Packed,
+    rows: Integers,
+    shift: Floats,
+    scale: Floats,
+    link: int,
+    comparison: Comparison,
 ) -> Doubles:
     """Q×R dissimilarities from points to the chosen rows of `vectors`, embedded a few at a time in cache."""
     out = np.empty((len(queries), len(rows)))
     weights = np.empty(queries.shape, np.float32)
-    for shot in range(len(queries) if comparison == KULLBACK_LEIBLER else 0):
+    for shot in range(len(queries) if comparison.kind == KULLBACK_LEIBLER else 0):
         for column in range(len(shift)):
             weights[shot, column] = np.exp(queries[shot, column])
     step = max(1, 4096 // len(shift))

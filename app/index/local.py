@@ -12,8 +12,9 @@ from app.features import lookup
 from app.index import ranking
 from app.index.cache_files import CacheFiles, clear_unfinished, delete_folder
 from app.index.dissimilarity import Measure
-from app.index.interface import Hit, Query, Rows, Space, VectorSource
+from app.index.interface import Hit, Query, Space, VectorSource
 from app.index.mirror import Mirror, View
+from app.index.packing import pack, packing_of
 from app.index.ranking import Scored
 from app.index.sketch import sketch_name
 from app.index.statistics import statistics
@@ -89,7 +90,7 @@ class LocalIndex:
             if self._closed:
                 raise UnavailableError("The server is shutting down. Try again shortly.")
             if space.id not in self._mirrors:
-                files = CacheFiles(self._folder / space.id, space.descriptor.size) if self._folder else None
+                files = CacheFiles(self._folder / space.id, space.descriptor) if self._folder else None
                 self._mirrors[space.id] = Mirror(space, self._source, files)
             return self._mirrors[space.id]
 
@@ -124,7 +125,8 @@ def _search(view: View, query: Query) -> Scored:
 
 def warm_up() -> None:
     """Compile the kernels, so that no search has to."""
-    descriptor, keys = lookup("lbp_riu2_grey"), np.arange(2)
-    table = Table.of(0, Rows(keys, keys, np.zeros((2, descriptor.size), np.float32)))
-    measure = Measure.choose(descriptor, statistics(descriptor.name))
-    _search(View(table, {}), Query(table.base, measure, 1, keys))
+    for descriptor in map(lookup, ("classic", "robust")):  # One of each packing.
+        keys, vectors = np.arange(2), np.zeros((2, descriptor.size), np.float32)
+        table = Table.of(0, keys, keys, pack(vectors, packing_of(descriptor)))
+        measure = Measure.choose(descriptor, statistics(descriptor.name))
+        _search(View(table, {}), Query(vectors, measure, 1, keys))

@@ -17,6 +17,7 @@ from app.index.cache_files import CacheFiles
 from app.index.candidates import Candidates
 from app.index.dissimilarity import Measure
 from app.index.interface import Rows, Space, VectorSource
+from app.index.packing import packing_of
 from app.index.sketch import sketch_name
 from app.index.table import Table
 
@@ -129,7 +130,8 @@ class Mirror:
             self._files.delete()
         elif self._files and (table := self._files.write_table(sequence, count, checked())):
             return table
-        return Table.gather(sequence, count, self._space.descriptor.size, checked())
+        descriptor = self._space.descriptor
+        return Table.gather(sequence, count, descriptor.size, packing_of(descriptor), checked())
 
     def _renew(self, table: Table) -> None:
         """Leave out the deleted rows, and fit new indexes to what the collection now holds."""

@@ -15,7 +15,7 @@ from app.arrays import Floats
 from app.index import cosine
 from app.index.dissimilarity import Measure
 
-VERSION = 1
+VERSION = 2
 """Raise it whenever a stored sketch, or an index of its points, would be read differently."""
 SAMPLE = 20_000
 """More vectors than this add nothing to a fit."""
@@ -52,8 +52,7 @@ class Sketch:
         if measure.metric == "kl":
             shift, scale = np.zeros_like(shift), np.ones_like(scale)
         elif measure.colour is not None:
-            colour = _rounded(measure.colour)
-            scale = cosine.embed(np.ones_like(scale), measure.descriptor, measure.statistics, colour)
+            scale = cosine.euclidean_scale(measure.descriptor, _rounded(measure.colour))
         weights = measure.statistics.deviation ** (power / 2)
         bent = curve((sample - shift) * scale) * weights
         mean = bent.mean(0)

@@ -3,18 +3,20 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self, TypeVar
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from app.arrays import Floats, Integers, Mask, kernel
+from app.arrays import Integers, Mask, kernel
 from app.index.checksum import MODULUS, checksum
 from app.index.interface import Changes, Query, Rows
+from app.index.packing import Packed, Packing, pack, unpack
 from app.index.ranking import Scored
 
 BATCH = 4096
-_Value = TypeVar("_Value", bound=np.generic)
+_CACHED_ROWS = 512
+"""So few vectors stay in the processor's cache between two passes."""
 
 
 @dataclass(frozen=True)
@@ -27,28 +29,30 @@ class Table:
     images: Integers
     materials: Integers
     alive: Mask
-    base: Floats
+    base: Packed
     base_checksum: int
-    recent: Floats
+    recent: Packed
 
     @classmethod
-    def of(cls, sequence: int, rows: Rows, total: int | None = None) -> Self:
+    def of(
+        cls, sequence: int, images: Integers, materials: Integers, base: Packed, total: int | None = None
+    ) -> Self:
         """A table that is all base. Its vectors are read, unless `total` gives their checksum."""
-        alive, recent = np.ones(len(rows.images), np.bool_), np.empty((0, rows.vectors.shape[1]), np.float32)
-        total = checksum(rows) if total is None else total
-        return cls(
-            sequence, total, rows.images.copy(), rows.materials.copy(), alive, rows.vectors, total, recent
-        )
+        if total is None:
+            parts = (slice(start, start + _CACHED_ROWS) for start in range(0, len(base), _CACHED_ROWS))
+            total = sum(checksum(Rows(images[at], materials[at], unpack(base[at]))) for at in parts) % MODULUS
+        alive = np.ones(len(images), np.bool_)
+        return cls(sequence, total, images.copy(), materials.copy(), alive, base, total, base[:0].copy())
 
     @classmethod
-    def gather(cls, sequence: int, count: int, size: int, batches: Iterable[Rows]) -> Self:
+    def gather(cls, sequence: int, count: int, size: int, packing: Packing, batches: Iterable[Rows]) -> Self:
         """A table in memory, from batches of about `count` vectors of `size` values."""
-        rooms = np.empty(count, np.int64), np.empty(count, np.int64), np.empty((count, size), np.float32)
-        images, materials, vectors = rooms[0][:0], rooms[1][:0], rooms[2][:0]
+        images, materials = np.empty(count, np.int64)[:0], np.empty(count, np.int64)[:0]
+        vectors: NDArray[Any] = np.empty((count, size), packing)[:0]
         for rows in batches:
             images, materials = _extended(images, rows.images), _extended(materials, rows.materials)
-            vectors = _extended(vectors, rows.vectors)
-        return cls.of(sequence, Rows(images, materials, vectors))
+            vectors = _extended(vectors, pack(rows.vectors, packing))
+        return cls.of(sequence, images, materials, vectors)
 
     def __len__(self) -> int:
         return len(self.alive)
@@ -71,7 +75,7 @@ class Table:
         images, materials, recent, total = self.images, self.materials, self.recent, self.checksum
         for rows in changes.added():
             images, materials = _extended(images, rows.images), _extended(materials, rows.materials)
-            recent = _extended(recent, rows.vectors)
+            recent = _extended(recent, pack(rows.vectors, recent.dtype))
             total += checksum(rows)
         alive = np.concatenate([self.alive, np.ones(len(images) - len(self), np.bool_)])
         if len(changes.removed):
@@ -89,7 +93,7 @@ class Table:
             part = rows[start : start + BATCH]
             cut = np.searchsorted(part, len(self.base))
             vectors = np.concatenate([self.base[part[:cut]], self.recent[part[cut:] - len(self.base)]])
-            yield Rows(self.images[part], self.materials[part], vectors)
+            yield Rows(self.images[part], self.materials[part], unpack(vectors))
 
     def allowed(self, materials: Integers | None) -> Mask:
         """Which rows are alive, and of one of these materials if any are named."""
@@ -107,7 +111,7 @@ class Table:
         return Scored(self.images[rows], self.materials[rows], distances)
 
 
-def _extended(array: NDArray[_Value], more: NDArray[_Value]) -> NDArray[_Value]:
+def _extended(array: NDArray[Any], more: NDArray[Any]) -> NDArray[Any]:
     """Both, end to end: in the spare room behind `array` if an earlier call left enough."""
     room, length = array.base, len(array) + len(more)
     if not isinstance(room, np.ndarray) or len(room) < length:

@@ -74,7 +74,7 @@ def test_the_graph_computes_the_published_network(published):
 
 def test_the_prepared_integers_agree_with_floats():
     def pattern(taps):
-        return robust.head(np.hstack([robust.pool(tap, np) for tap in taps]), fit_files.in_use("robust"))[0]
+        return robust.pattern(taps, {part: fit_files.in_use(part) for part in robust.PARTS})
 
     exact = pattern(tokens(network.layers(), integers=False))
     assert exact @ pattern(network.tokens(robust.patches(PIXELS[None]))) > 0.97
@@ -114,6 +114,11 @@ def test_a_folder_without_the_right_weights_is_refused_with_the_cure(content, tm
         (tmp_path / weights.FILE).write_bytes(content)
     with pytest.raises(weights.ModelUnavailableError, match=r"model\.safetensors.*TEXTUREFIND_MODEL_DIR"):
         weights.published()
+
+
+def test_an_unfinished_fit_names_its_missing_part_and_the_cure(tmp_path):
+    with pytest.raises(weights.ModelUnavailableError, match=r"no covariance\.safetensors.*texturefind fit"):
+        fit_files.load("covariance", tmp_path)
 
 
 def test_an_unwritable_cache_names_its_setting(tmp_path, monkeypatch):

@@ -43,13 +43,18 @@ def test_a_toy_fit_has_the_shipped_parts_and_is_not_trained_twice(maps, tmp_path
     out = tmp_path / "fit"
     refit(maps, out, 4, 1, 0)
     for folder in (out, out / "half"):
-        for part in ("adapters", "robust", "classic", "colour", "calibration"):
+        for part in ("adapters", "robust", "covariance", "classic", "colour", "calibration"):
             made, shipped = fit_files.load(part, folder), fit_files.load(part)
             assert {name: made[name].shape for name in made} == {
                 name: shipped[name].shape for name in shipped
             }
             assert all(np.isfinite(array).all() for array in made.values())
-    monkeypatch.setattr("app.fitting.training.train", pytest.fail)
+    monkeypatch.setattr("app.fitting.training.learn", pytest.fail)
+    fit_files.path_of("covariance", out / "half").unlink()
+    np.savez(out / "half" / "unseen.npz", robust=np.zeros(3))  # Outdated by the missing stage.
+    refit(maps, out, 4, 1, 0)
+    for stage in ("whiten", "describe_unseen"):
+        monkeypatch.setattr(f"app.fitting.training.{stage}", pytest.fail)
     refit(maps, out, 4, 1, 0)
 
 

@@ -28,8 +28,8 @@ def dissimilarity(measure, query, vectors):
             return (ours * np.log(ours / theirs)).sum(1).clip(0)
         case "cosine":
             cut, share = len(query) - measure.descriptor.colour_size, measure.colour / 2
-            pattern, colour = vectors[:, :cut] @ query[:cut], vectors[:, cut:] @ query[cut:]
-            return (1 - share) * (1 - pattern) + share * (1 - colour)
+            pattern, colour = ((part**2).sum(1) / 2 for part in np.split(differences, [cut], axis=1))
+            return (1 - share) * pattern + share * np.log(1 + colour / 0.03) / np.log(1 + 1 / 0.03)
 
 
 def ranking(query, rows):
@@ -58,4 +58,4 @@ def like(descriptor, count, seed=0):
     if descriptor.metric == "cosine":
         for part in np.split(vectors, [descriptor.size - descriptor.colour_size], axis=1):
             part /= np.linalg.norm(part, axis=1, keepdims=True)
-    return vectors.astype(np.float32)
+    return descriptor.rounded(vectors.astype(np.float32))

@@ -4,13 +4,22 @@ import numpy as np
 import pytest
 
 from app.features import lookup
-from app.index.confidence import RIVALS, judge, same_material
+from app.index import confidence
+from app.index.confidence import RIVALS
 from app.index.dissimilarity import Measure
 from app.index.statistics import statistics
-from tests.pictures import png
+from tests.pictures import encoded, png, texture
 from tests.serving import serving
 
 UNRELATED = np.linspace(0.65, 0.95, 40)
+
+
+def judge(measure, distances, materials):
+    return confidence.judge(measure, distances, np.zeros_like(distances), materials)
+
+
+def same_material(measure, distances, **options):
+    return confidence.same_material(measure, distances, np.zeros_like(distances), **options)
 
 
 def measure_of(name, **options):
@@ -56,8 +65,17 @@ def test_each_pair_is_judged_alone(measure):
     chances = same_material(measure, np.array([0.7, 0.05, 0.05]))
     assert chances[0] < 0.05
     assert chances[1] == chances[2] > 0.95
-    doubted = same_material(measure, np.array([0.7, 0.05, 0.05]), odds=0.01)
-    np.testing.assert_allclose(doubted / (1 - doubted), 0.01 * chances / (1 - chances))
+    certain = same_material(measure, np.zeros(1), odds=1e20)
+    even, doubted = (same_material(measure, np.array([0.7, 0.05]), odds=odds) / certain for odds in (1, 0.01))
+    np.testing.assert_allclose(doubted / (1 - doubted), 0.01 * even / (1 - even))
+
+
+def test_another_colourway_is_a_match_only_where_any_will_do(measure):
+    distances, gaps = np.r_[0.1, 0.15, UNRELATED], np.r_[1, np.zeros(41)]
+    verdict = confidence.judge(measure, distances, gaps, 42)
+    assert verdict.match == (measure.colour == 0)
+    assert (np.diff(verdict.confidences) <= 0).all()
+    assert (confidence.same_material(measure, distances, gaps)[0] > 0.5) == (measure.colour == 0)
 
 
 def test_nothing_to_judge(measure):
@@ -80,3 +98,16 @@ def test_the_service_matches_what_it_holds_and_not_a_stranger(tmp_path):
         api.fill(api.create("held", ["robust"]), 6)
         known, stranger = (api.search("held", png(material, shot=1)).json() for material in (2, 7))
     assert (known["match"], known["results"][0]["material"], stranger["match"]) == (True, "m2", False)
+
+
+@pytest.mark.parametrize("name", ["robust", "classic"])
+def test_the_service_does_not_take_a_blue_weave_for_the_red_one_that_it_holds(tmp_path, name):
+    def dyed(shot, dye):
+        return encoded((texture(0, shot).mean(2, keepdims=True) * dye).clip(0, 255).astype(np.uint8))
+
+    red, blue, grey = (1.2, 0.5, 0.45), (0.45, 0.6, 1.2), (0.7, 0.7, 0.7)
+    with serving(data_dir=tmp_path, descriptors=[name]) as api:
+        api.add(api.create("held", [name]), dyed(0, red), "red")
+        matches = [api.search("held", dyed(1, dye)).json()["match"] for dye in (red, blue, grey)]
+        assert matches == [True, False, True]
+        assert api.search("held", dyed(1, blue), colour=0).json()["match"]

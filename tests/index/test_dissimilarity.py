@@ -7,6 +7,7 @@ from scipy.special import expit
 from app.errors import InvalidRequestError
 from app.features import DESCRIPTORS, lookup
 from app.index.dissimilarity import Measure
+from app.index.packing import pack, packing_of, unpack
 from app.index.statistics import Statistics, statistics
 from tests.index import plain
 
@@ -36,6 +37,15 @@ def test_a_distance_does_not_depend_on_where_its_vector_lies(name, metric):
     everything = measure.distances(vectors[:2], vectors)
     assert np.array_equal(measure.distances(vectors[:2], vectors, rows), everything[:, rows])
     assert np.array_equal(measure.distances(vectors[1:2], vectors[rows]), everything[1:, rows])
+
+
+@pytest.mark.parametrize("metric", lookup("robust").metrics)
+def test_packing_halves_the_memory_and_changes_nothing(metric):
+    measure, vectors = measure_of("robust", metric), plain.like(lookup("robust"), 300)
+    packed = pack(vectors, packing_of(measure.descriptor))
+    assert packed.nbytes == vectors.nbytes / 2
+    assert unpack(packed).tobytes() == vectors.tobytes()  # Checksums tell −0 from 0.
+    assert np.array_equal(measure.distances(vectors[:2], packed), measure.distances(vectors[:2], vectors))
 
 
 @pytest.mark.parametrize("colour", [0, 0.3, 1])

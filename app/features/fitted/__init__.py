@@ -17,8 +17,8 @@ def _colour(picture: Picture) -> Floats:
 
 def _robust(picture: Picture) -> Floats:
     tokens = network.tokens(robust.patches(centre_square(picture, robust.SIDE)))
-    pattern = robust.head(np.hstack([robust.pool(tap, np) for tap in tokens]), in_use("robust"))
-    return np.concatenate([pattern[0], picture.shared(_colour)])
+    pattern = robust.pattern(tokens, {part: in_use(part) for part in robust.PARTS})
+    return np.concatenate([pattern, picture.shared(_colour)])
 
 
 def _classic(picture: Picture) -> Floats:
@@ -32,7 +32,7 @@ _TOLERATES = ("rotation", "distance", "viewpoint", "light direction", "light col
 DESCRIPTORS = (
     Descriptor(
         name="robust",
-        version=1,
+        version=2,
         size=robust.SIZE + colour.SIZE,
         extract=_robust,
         metric="cosine",
@@ -40,6 +40,7 @@ DESCRIPTORS = (
         invariant_to=_TOLERATES,
         colour_size=colour.SIZE,
         colour=0.5,
+        stepped=True,
     ),
     Descriptor(
         name="classic",

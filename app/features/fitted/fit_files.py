@@ -4,11 +4,12 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 from safetensors.numpy import load_file
 from safetensors.numpy import save as serialise
 
-from app.features.fitted.batches import Values
-from app.features.fitted.weights import ModelSettings
+from app.features.fitted.batches import Array, Values
+from app.features.fitted.weights import ModelSettings, ModelUnavailableError
 
 
 def path_of(part: str, folder: Path | None = None) -> Path:
@@ -16,16 +17,29 @@ def path_of(part: str, folder: Path | None = None) -> Path:
     return (folder or ModelSettings().fit_dir) / f"{part}.safetensors"
 
 
+def as_bytes(matrix: Array) -> NDArray[np.int8]:
+    """A matrix whose scale does not matter, in 8 bits."""
+    return np.asarray(np.rint(matrix * (127 / np.abs(matrix).max())), np.int8)
+
+
 def save(values: Values, part: str, folder: Path) -> None:
-    """Store NumPy arrays in half precision."""
+    """Store NumPy arrays: bytes as they are, and all else in half precision."""
     folder.mkdir(parents=True, exist_ok=True)
-    halves = {name: np.ascontiguousarray(array, np.float16) for name, array in values.items()}
-    path_of(part, folder).write_bytes(serialise(halves))
+    short = {
+        name: np.ascontiguousarray(array, np.int8 if array.dtype == np.int8 else np.float16)
+        for name, array in values.items()
+    }
+    path_of(part, folder).write_bytes(serialise(short))
 
 
 def load(part: str, folder: Path | None = None) -> Values:
     """A part's arrays in single precision."""
-    return {name: array.astype(np.float32) for name, array in load_file(path_of(part, folder)).items()}
+    if not (path := path_of(part, folder)).exists():
+        raise ModelUnavailableError(
+            f"The fit in {path.parent} has no {path.name}. Finish it with `texturefind fit`, "
+            "or unset TEXTUREFIND_FIT_DIR."
+        )
+    return {name: array.astype(np.float32) for name, array in load_file(path).items()}
 
 
 @cache

@@ -18,10 +18,10 @@ _loading = threading.Lock()
 _log = logging.getLogger(__name__)
 
 
-def layers() -> dict[str, Floats]:
-    """The published weights with the fit's adapters merged in."""
+def layers(fit: Path | None = None) -> dict[str, Floats]:
+    """The published weights with a fit's adapters merged in; by default, those of the fit in use."""
     stock = weights.folded(weights.published(), robust.GRID, max(robust.TAPS))
-    return robust.adapted(stock, fit_files.load("adapters"))
+    return robust.adapted(stock, fit_files.load("adapters", fit))
 
 
 def prepare() -> Path:

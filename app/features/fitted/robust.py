@@ -1,8 +1,12 @@
 """The pattern values of `robust`: what goes into the adapted DINOv2, and the head on what comes out."""
 
+import math
+from collections.abc import Sequence
+
 import numpy as np
 
-from app.arrays import Integers
+from app.arrays import Floats, Integers
+from app.features.fitted import covariance
 from app.features.fitted.batches import Array, Library, Values, standardise, unit
 from app.features.fitted.weights import PATCH
 
@@ -12,7 +16,10 @@ TAPS = (3, 6, 9, 12)
 """The head reads the tokens after this many blocks."""
 THINNED_AFTER = 7
 """After this many blocks, only `kept_tokens` go on."""
-SIZE = 224
+HEAD_SIZE = 224
+SIZE = HEAD_SIZE + covariance.SIZE
+PARTS = ("robust", "covariance")
+"""The parts of a fit that `pattern` needs."""
 
 
 def kept_tokens() -> Integers:
@@ -39,6 +46,13 @@ def pool(tokens: Array, xp: Library) -> Array:
 def head(features: Array, values: Values) -> Array:
     """N×224 vectors of length 1, from the pooled taps side by side."""
     return unit(standardise(features, values) @ values["output"])
+
+
+def pattern(taps: Sequence[Floats], parts: dict[str, Values]) -> Floats:
+    """One picture's 448 values, of length 1: the head's and the covariance's, in equal shares."""
+    learnt = head(np.hstack([pool(tap, np) for tap in taps]), parts["robust"])[0]
+    second = covariance.head(covariance.statistics(taps, parts["covariance"]), parts["covariance"])
+    return np.concatenate([learnt, second]) * math.sqrt(0.5)
 
 
 def adapted(layers: Values, adapters: Values) -> Values:
