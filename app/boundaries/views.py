@@ -13,17 +13,22 @@ _MARGIN = 2
 
 
 def views(photo: Pixels, mask: Mask, area: int, smallest_side: int) -> list[Pixels]:
-    """The largest box in a region; the box repeated; and the whole region, filled out to a rectangle.
+    """The largest box in a region; the whole region, filled out to a rectangle; and that, to a square.
 
-    A region may show far less of a material than a catalogue picture does, and the last two make up for that.
-    `mask` may be smaller than `photo`. Those two have at most about `area` pixels.
+    The box may show far less of a material than a catalogue picture does. The others make up for that, the
+    square for descriptors that see only a picture's central square. `mask` may be smaller than `photo`.
+    The rectangle has at most about `area` pixels.
     """
     left, top, right, bottom = inner_box(mask)
     margin = min(_MARGIN, (right - left) // 4, (bottom - top) // 4)
     box = _cut(photo, mask, slice(top + margin, bottom - margin), slice(left + margin, right - margin))
-    tile = reduce_to(box, area // 6)
-    repeated = np.pad(tile, ((0, 3 * tile.shape[0] // 2), (0, 3 * tile.shape[1] // 2), (0, 0)), "symmetric")
-    return [_at_least(each, smallest_side) for each in (box, repeated, _whole(photo, mask, area // 2))]
+    whole = _at_least(_whole(photo, mask, area), smallest_side)
+    below, beside = max(whole.shape[:2]) - np.array(whole.shape[:2])
+    return [
+        _at_least(box, smallest_side),
+        whole,
+        np.pad(whole, ((0, below), (0, beside), (0, 0)), "symmetric"),
+    ]
 
 
 def _cut(photo: Pixels, mask: Mask, rows: slice, columns: slice) -> Pixels:

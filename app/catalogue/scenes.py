@@ -29,6 +29,8 @@ _DETAIL_AREA = 2048 * 2048
 """Regions are cut from a copy this large, so that the weave of a small one survives."""
 _WEAK_BORDER, _CLEAR_BORDER = 0.6, 0.75
 """Most lines within a material are under the first, and most borders between two are over the second."""
+_FAINT_BORDER, _UNKNOWN = 0.5, 0.02
+"""Across a fainter border, a region with less confidence than this is taken for a part of its neighbour."""
 _SCRAP_AREA, _SCRAP_SPLIT = 0.05, 0.15
 """A scrap has under this share of the photo, and its border strength × √(reduced area) is under that."""
 
@@ -90,7 +92,7 @@ def _read_and_split(file: IO[bytes]) -> tuple[Decoded, Labels, Floats]:
 
 
 def _views(photo: Pixels, pieces: Labels, region: _Region) -> list[Pixels]:
-    return views(photo, np.isin(pieces, list(region)), features.WORKING_AREA, SMALLEST_SIDE)
+    return views(photo, np.isin(pieces, list(region)), features.WORKING_AREA // 2, SMALLEST_SIDE)
 
 
 def _merge_pairs(
@@ -150,6 +152,9 @@ def _alike(smaller: _Look, larger: _Look, border: float, scrap: bool, measure: M
         strongest = _WEAK_BORDER if matches == (False, False) else _CLEAR_BORDER
         if twins or all(matches) or border < strongest:
             return True
+    unknown = any(first.confidence is not None and first.confidence < _UNKNOWN for first in firsts)
+    if unknown and border < _FAINT_BORDER:
+        return True
     return (scrap and not smaller.ranking.match) or (twins and border < _WEAK_BORDER and not all(matches))
 
 

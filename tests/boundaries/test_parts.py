@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from PIL import Image, ImageOps
 from scipy import ndimage
 from skimage.color import rgb2lab
 from skimage.draw import polygon2mask
@@ -136,6 +137,13 @@ def test_views_show_nothing_from_outside_their_region(side, zoom):
     pictures = views(photo, mask, 256 * 256, 48)
     assert len(pictures) == 3
     assert all(min(each.shape[:2]) >= 48 and each.min() == 255 for each in pictures)
+
+
+def test_the_central_square_of_one_view_shows_both_ends_of_a_long_region():
+    photo, mask = np.zeros((100, 260, 3), np.uint8), np.ones((100, 260), bool)
+    photo[:, :20, 0] = photo[:, -20:, 1] = 255
+    squares = [ImageOps.fit(Image.fromarray(each), (64, 64)) for each in views(photo, mask, 256 * 256, 48)]
+    assert [np.max(each, axis=(0, 1)).tolist() for each in squares] == [[0, 0, 0]] * 2 + [[255, 255, 0]]
 
 
 def test_a_sliver_still_has_views():
