@@ -12,8 +12,6 @@ COLOUR_KNEE = 0.03
 Two shots of a material mostly agree closely in colour, and now and then, in glare or the dark, not at all.
 So close agreement is worth much, and one more step of disagreement little.
 """
-_COLOUR_SLOPE = 3
-"""About how much steeper that curve is than a straight line, between near neighbours."""
 
 
 def colour_share(colour: float) -> float:
@@ -24,7 +22,7 @@ def colour_share(colour: float) -> float:
 def euclidean_scale(descriptor: Descriptor, colour: float) -> Floats:
     """A factor for each value, after which Euclidean distance orders near vectors about as `cosine` does."""
     shares = np.full(descriptor.size, 1 - colour_share(colour), np.float32)
-    shares[descriptor.size - descriptor.colour_size :] = _COLOUR_SLOPE * colour_share(colour)
+    shares[descriptor.size - descriptor.colour_size :] = colour_share(colour)
     return np.sqrt(shares)
 
 
