@@ -58,7 +58,7 @@ def _coefficients(measure: Measure) -> Doubles | None:
 
 
 def _same_colourway(measure: Measure, gaps: Doubles) -> Doubles:
-    intercept, slope = in_use("calibration")["colourways"]
+    intercept, slope = in_use("colourways")["line"]
     return np.asarray(1 / (1 + _OTHER_COLOURWAY * (measure.colour or 0) * np.exp(intercept + slope * gaps)))
 
 
