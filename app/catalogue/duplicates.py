@@ -63,7 +63,8 @@ def _pairs(
         hits = [hit for hit in catalogue.index.nearest(scope.space, query) if hit.material > material.key]
         found = look_up(catalogue, scope.space, hits)
         hits = [hit for hit in hits if hit.image in found]
-        chances = same_material(scope.measure, *nearness(scope.measure, shot, hits, found), _ODDS)
+        odds = _ODDS / len(own)  # Each image is one more chance of a fluke.
+        chances = same_material(scope.measure, *nearness(scope.measure, shot, hits, found), odds)
         assert chances is not None
         for hit, chance in zip(hits, chances, strict=True):
             if hit.material not in best or hit.distance < best[hit.material].distance:

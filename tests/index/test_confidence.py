@@ -111,3 +111,14 @@ def test_the_service_does_not_take_a_blue_weave_for_the_red_one_that_it_holds(tm
         matches = [api.search("held", dyed(1, dye)).json()["match"] for dye in (red, blue, grey)]
         assert matches == [True, False, True]
         assert api.search("held", dyed(1, blue), colour=0).json()["match"]
+
+
+def test_more_images_make_a_duplicate_no_likelier_by_chance(tmp_path):
+    with serving(data_dir=tmp_path, descriptors=["classic"]) as api:
+        api.add(api.create("held", ["classic"]), png(0), "one")
+        api.add("held", png(0, shot=1), "other")
+        [alone] = api.items("/collections/held/duplicates", confidence=0)
+        api.add("held", png(3), "one")
+        [among_two] = api.items("/collections/held/duplicates", confidence=0)
+    assert among_two["distance"] == alone["distance"]
+    assert among_two["confidence"] < alone["confidence"]
