@@ -6,13 +6,14 @@ Run it on an idle machine. On Linux it is pinned to one core, and reports the se
 """
 
 import argparse
+import io
 from functools import partial
 from pathlib import Path
 from typing import get_args
 
 import numpy as np
 import skimage.data
-from PIL import Image, ImageOps
+from PIL import ExifTags, Image, ImageOps
 from scipy import ndimage, signal
 from scipy.cluster.vq import kmeans2, vq
 from skimage.feature import canny
@@ -86,11 +87,13 @@ def memory_table(photo, client):
         status = dict(row.split(":", 1) for row in Path("/proc", child, "status").read_text().splitlines())
         return f"{int(status['VmHWM'].split()[0]) * 1024 / 1e6:.0f}"
 
-    large = as_jpeg(ImageOps.fit(photo, LARGE))
+    file, exif = io.BytesIO(), Image.Exif()
+    exif[ExifTags.Base.Orientation] = 6  # As a phone held upright saves it. Turning it takes a copy.
+    ImageOps.fit(photo, LARGE).save(file, "JPEG", quality=90, exif=exif)
     formats = get_args(Format)
     heading(f"The server's peak MB for a 12 MP JPEG; idle, it has {peak(lambda: None)}", "Method", *formats)
     for method in ("pb", "pb_lite"):
-        post = partial(send, client, "/boundaries", large, method=method)
+        post = partial(send, client, "/boundaries", file.getvalue(), method=method)
         line(f"`{method}`", *(peak(partial(post, format=each)) for each in formats))
 
 

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 from PIL import Image, ImageFilter
 
+from app import heaps
 from app.arrays import Floats
 from app.boundaries.layer import Layer, Layers
 from app.boundaries.methods import WORKING_AREA, detect, layers
@@ -26,6 +27,8 @@ def boundary_file(data: bytes, method: Method, form: Format, options: LiteOption
         return [as_layers(layers(photo.pixels, method, options))]
     strength = detect(photo.pixels, method, options)
     if form == "overlay":
+        if photo.image.size != photo.size:
+            heaps.trim()
         return [as_overlay(strength, decode(data).image)]
     return as_npy(strength, photo.size) if form == "npy" else [as_png(strength, photo.size)]
 

@@ -1,16 +1,14 @@
 """Everything between a process's start and its first request."""
 
-import ctypes
 import logging
 import multiprocessing
-import platform
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 
 from threadpoolctl import threadpool_limits
 
-from app import boundaries, features
+from app import boundaries, features, heaps
 from app.catalogue.collections import bring_up_to_date
 from app.catalogue.core import Catalogue, open_catalogue
 from app.catalogue.runner import running_jobs
@@ -20,8 +18,6 @@ from app.index import local
 from app.settings import Settings
 
 log = logging.getLogger(__name__)
-
-_M_ARENA_MAX = -8
 
 
 def prepare(descriptors: Iterable[str]) -> None:
@@ -74,5 +70,4 @@ def running_catalogue(settings: Settings) -> Iterator[Catalogue]:
 def _tune_process(threads: int) -> None:
     threadpool_limits(1)  # The cores are shared out by picture, so native pools would only compete.
     sys.setswitchinterval(0.001)  # A request takes the GIL dozens of times, and must not wait 5 ms for each.
-    if platform.libc_ver()[0] == "glibc":  # It would keep eight heaps a core, each at its own peak.
-        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, threads)
+    heaps.limit(threads)
