@@ -15,7 +15,7 @@ from app.arrays import Floats
 from app.index import cosine
 from app.index.dissimilarity import Measure
 
-VERSION = 2
+VERSION = 1
 """Raise it whenever a stored sketch, or an index of its points, would be read differently."""
 SAMPLE = 20_000
 """More vectors than this add nothing to a fit."""
