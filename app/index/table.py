@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +17,7 @@ from app.index.ranking import Scored
 BATCH = 4096
 _CACHED_ROWS = 512
 """So few vectors stay in the processor's cache between two passes."""
+_Value = TypeVar("_Value", bound=np.generic)
 
 
 @dataclass(frozen=True)
@@ -111,7 +112,7 @@ class Table:
         return Scored(self.images[rows], self.materials[rows], distances)
 
 
-def _extended(array: NDArray[Any], more: NDArray[Any]) -> NDArray[Any]:
+def _extended(array: NDArray[_Value], more: NDArray[_Value]) -> NDArray[_Value]:
     """Both, end to end: in the spare room behind `array` if an earlier call left enough."""
     room, length = array.base, len(array) + len(more)
     if not isinstance(room, np.ndarray) or len(room) < length:
