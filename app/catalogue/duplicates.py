@@ -7,7 +7,7 @@ from sqlalchemy import select
 
 from app.catalogue.core import Catalogue
 from app.catalogue.pages import Paging
-from app.catalogue.search import Scope, SearchOptions, look_up, nearness, open_scope
+from app.catalogue.search import Scope, SearchOptions, look_up, open_scope, stored_vectors
 from app.catalogue.store import tables
 from app.catalogue.store.tables import Record, images, materials
 from app.catalogue.store.vectors import to_matrix
@@ -64,7 +64,7 @@ def _pairs(
         found = look_up(catalogue, scope.space, hits)
         hits = [hit for hit in hits if hit.image in found]
         odds = _ODDS / len(own)  # Each image is one more chance of a fluke.
-        chances = same_material(scope.measure, *nearness(scope.measure, shot, hits, found), odds)
+        chances = same_material(scope.measure, shot, stored_vectors(scope, hits, found), odds)
         assert chances is not None
         for hit, chance in zip(hits, chances, strict=True):
             if hit.material not in best or hit.distance < best[hit.material].distance:

@@ -21,7 +21,6 @@ from app.features.picture import SMALLEST_SIDE
 from app.imaging.decode import Decoded, decode
 from app.imaging.resize import reduce_to
 from app.index.confidence import same_material
-from app.index.cosine import colour_gaps
 from app.index.dissimilarity import Measure
 from app.schemas import Ranking, Scene, SceneRegion
 
@@ -145,7 +144,7 @@ def _alike(smaller: _Look, larger: _Look, border: float, scrap: bool, measure: M
     apart = measure.distances(*pair)[0]
     firsts = [first for look in (smaller, larger) for first in look.ranking.results[:1]]
     matches = smaller.ranking.match, larger.ranking.match
-    chance = same_material(measure, apart, colour_gaps(measure.descriptor, *pair)[0])
+    chance = same_material(measure, *pair)
     # A descriptor that is not calibrated has no scale of its own, so the rankings lend it one.
     twins = all(apart[0] <= first.distance for first in firsts) if chance is None else bool(chance[0] > 0.9)
     if len(firsts) == 2 and firsts[0].material == firsts[1].material:

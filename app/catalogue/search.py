@@ -7,7 +7,7 @@ from typing import IO
 import numpy as np
 from sqlalchemy import Connection, bindparam, select
 
-from app.arrays import Doubles, Floats, Integers
+from app.arrays import Floats, Integers
 from app.catalogue.access import find_collection, spaces_of
 from app.catalogue.core import Catalogue
 from app.catalogue.describing import describe_files
@@ -18,7 +18,6 @@ from app.errors import BusyError, ConflictError, InvalidRequestError, StillFilli
 from app.features import lookup
 from app.imaging.region import Region
 from app.index.confidence import RIVALS, judge
-from app.index.cosine import colour_gaps
 from app.index.dissimilarity import Measure
 from app.index.interface import Hit, Query, Space
 from app.limits import MOST_SHOTS
@@ -111,7 +110,7 @@ def rank(catalogue: Catalogue, scope: Scope, shots: Floats, exclude: int | None 
 
     hits = sorted(hits, key=lambda hit: (hit.distance, found[hit.image].name))[: query.k]
     rivals = scope.collection.material_count if scope.allowed is None else len(scope.allowed)
-    verdict = judge(measure, *nearness(measure, shots, hits, found), max(rivals, len(hits)))
+    verdict = judge(measure, shots, stored_vectors(scope, hits, found), max(rivals, len(hits)))
     results = [
         Result(
             material=found[hit.image].name,
@@ -131,12 +130,11 @@ def rank(catalogue: Catalogue, scope: Scope, shots: Floats, exclude: int | None 
     )
 
 
-def nearness(
-    measure: Measure, shots: Floats, hits: Sequence[Hit], found: dict[int, Record]
-) -> tuple[Doubles, Doubles]:
-    """What confidence rests on: each hit's distance, and its mean gap in colour from the shots."""
-    stored = vectors.to_matrix([found[hit.image].data for hit in hits]) if hits else shots[:0]
-    return np.array([hit.distance for hit in hits]), colour_gaps(measure.descriptor, shots, stored).mean(0)
+def stored_vectors(scope: Scope, hits: Sequence[Hit], found: dict[int, Record]) -> Floats:
+    """hits×size, from what `look_up` found."""
+    if not hits:
+        return np.empty((0, scope.measure.descriptor.size), np.float32)
+    return vectors.to_matrix([found[hit.image].data for hit in hits])
 
 
 def look_up(catalogue: Catalogue, space: Space, hits: Sequence[Hit]) -> dict[int, Record]:

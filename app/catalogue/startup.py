@@ -14,6 +14,7 @@ from app.catalogue.core import Catalogue, open_catalogue
 from app.catalogue.runner import running_jobs
 from app.errors import TexturefindError
 from app.features import thesis
+from app.features.fitted import fit_files
 from app.index import local
 from app.settings import Settings
 
@@ -31,7 +32,9 @@ def _prepare_thesis() -> None:
 
 
 def _prepare_the_rest(descriptors: Iterable[str]) -> None:
-    features.warm_up(name for name in descriptors if features.lookup(name) not in thesis.DESCRIPTORS)
+    if fitted := [name for name in descriptors if features.lookup(name) not in thesis.DESCRIPTORS]:
+        features.warm_up(fitted)
+        fit_files.in_use("confidence")
     boundaries.warm_up()
     local.warm_up()
 

@@ -1,6 +1,6 @@
 """Calibrate confidence on searches among materials that the fit has not seen. NumPy only."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,13 +9,16 @@ from scipy.optimize import minimize
 from app.arrays import Doubles, Floats, Integers, Mask
 from app.features import Descriptor
 from app.index import confidence
-from app.index.cosine import colour_gaps
+from app.index.cosine import colour_gaps, differences
 from app.index.dissimilarity import Measure
 from app.index.statistics import statistics
 
 _TIGHTEST = 0.6
-"""Pictures from one source share a look, which shrinks every distance among them. Each catalogue's
-distances are scaled by a random factor from this to 1, so that confidence does not rest on their scale."""
+"""Pictures from one source share a look, which shrinks every difference of pattern among them. Each
+catalogue's are scaled by a random factor from this to 1, so that confidence does not rest on their scale."""
+_RANGES, _A_COLOUR = 0.5, 4
+"""Simulated materials have colours of their own, but a range of woods or stones shares a few. So this share
+of the catalogues is recoloured, with one colour for about every so many materials."""
 _SIZES = (1, 2, 3, 6, 12, 24, 50, 100, 200, confidence.LARGEST_CATALOGUE)
 _QUERIES = 12
 """Of present materials in each catalogue, and as many of absent ones."""
@@ -54,18 +57,23 @@ def _splits(
             yield distinct[:size], distinct[size:]
 
 
-def search(
-    vectors: Floats, patterns: Integers, apart: Callable[[Floats, Floats], Doubles], count: int, seed: int = 0
-) -> Searches:
+def search(measure: Measure, vectors: Floats, patterns: Integers, count: int, seed: int = 0) -> Searches:
     """Search `count` catalogues drawn from materials×shots×size vectors, storing each first shot."""
     random = np.random.default_rng(seed)
+    motifs, colours = np.split(vectors, [-measure.descriptor.colour_size], -1)
     parts = []
     for stored, absent in _splits(patterns, count, random):
+        dyes = np.arange(len(vectors))
+        if random.random() < _RANGES:
+            dyes = random.choice(stored[: max(1, len(stored) // _A_COLOUR)], len(vectors))
         asked = np.concatenate([random.choice(stored, _QUERIES), random.choice(absent, _QUERIES)])
-        queries = vectors[asked, random.integers(1, vectors.shape[1], len(asked))]
-        distances = apart(queries, vectors[stored, 0]) * random.uniform(_TIGHTEST, 1)
-        nearest = distances.argsort(1)[:, : confidence.RIVALS]
-        terms = confidence.evidence(np.take_along_axis(distances, nearest, 1), len(stored))
+        queries, catalogue = (
+            np.hstack([motifs[rows, shots], colours[dyes[rows], shots]])
+            for rows, shots in ((asked, random.integers(1, vectors.shape[1], len(asked))), (stored, 0))
+        )
+        nearest = measure.distances(queries, catalogue).argsort(1)[:, : confidence.RIVALS]
+        apart = np.take_along_axis(differences(measure.descriptor, queries, catalogue), nearest[..., None], 1)
+        terms = confidence.evidence(apart * [random.uniform(_TIGHTEST, 1), 1], len(stored))
         padding = ((0, 0), (0, confidence.RIVALS - nearest.shape[1]))
         right = stored[nearest] == asked[:, None]
         masks = (np.pad(mask, padding) for mask in (np.ones_like(right), right))
@@ -87,10 +95,14 @@ def fit_coefficients(searches: Searches) -> Doubles:
 
 
 def calibrate(descriptor: Descriptor, vectors: Floats, patterns: Integers) -> Doubles:
-    """One row of coefficients for each of `confidence.COLOURS`."""
+    """Two rows of coefficients: for a search that leaves colour out, and for one that weighs it."""
     unused = statistics(descriptor.name)
-    measures = (Measure.choose(descriptor, unused, colour=weight) for weight in confidence.COLOURS)
-    return np.array([fit_coefficients(search(vectors, patterns, each.distances, 1500)) for each in measures])
+    blind, seeing = (
+        search(Measure.choose(descriptor, unused, colour=colour), vectors, patterns, 6000)
+        for colour in (0, confidence.FITTED_COLOUR)
+    )
+    blind.terms[..., confidence.COLOUR_TERMS] = 0
+    return np.array([fit_coefficients(blind), fit_coefficients(seeing)])
 
 
 def calibrate_colourways(descriptor: Descriptor, vectors: Floats) -> Doubles:

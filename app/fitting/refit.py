@@ -50,7 +50,6 @@ def refit(maps: Path, out: Path, count: int, steps: int, seed: int) -> None:
     with np.load(record) as unseen:
         vectors = {row: unseen[row.name].astype(np.float32) for row in fitted.DESCRIPTORS}
         tables = {row.name: calibrate(row, ways[:, 0], unseen["patterns"]) for row, ways in vectors.items()}
-    line = calibrate_colourways(*vectors.popitem())  # Both end in the same colour values.
+    tables["colourways"] = calibrate_colourways(*vectors.popitem())  # Both end in the same colour values.
     for folder in (half, out):
-        fit_files.save(tables, "calibration", folder)
-        fit_files.save({"line": line}, "colourways", folder)
+        fit_files.save(tables, "confidence", folder)

@@ -26,6 +26,16 @@ def euclidean_scale(descriptor: Descriptor, colour: float) -> Floats:
     return np.sqrt(shares)
 
 
+def differences(descriptor: Descriptor, queries: Floats, vectors: Floats) -> Doubles:
+    """Q×N×2: half the squared difference of the patterns, and of the colours."""
+    parts = (np.hsplit(each, [descriptor.size - descriptor.colour_size]) for each in (queries, vectors))
+    halves = [
+        np.add.outer(np.vecdot(ours, ours), np.vecdot(theirs, theirs)) / 2 - ours @ theirs.T
+        for ours, theirs in zip(*parts, strict=True)
+    ]
+    return np.stack(halves, -1, dtype=np.float64)
+
+
 def colour_gaps(descriptor: Descriptor, queries: Floats, vectors: Floats) -> Doubles:
     """Q×N, from 0 for equal colours to 2. A monochrome picture may be of any colour, so its gaps are 0."""
     ours, theirs = (each[:, descriptor.size - descriptor.colour_size :] for each in (queries, vectors))

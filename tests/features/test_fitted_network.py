@@ -1,6 +1,7 @@
 """The network: its graph against the plain definition, its integers, and where its weights come from."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -14,6 +15,7 @@ from scipy import special
 
 from app.features.fitted import fit_files, graph, network, robust, weights
 from tests.pictures import texture
+from tests.serving import spawned
 
 PIXELS = np.array(Image.fromarray(texture(2)).resize((robust.SIDE,) * 2), np.float32).transpose(2, 0, 1)
 
@@ -142,3 +144,14 @@ def test_offline_classic_is_prepared_and_robust_says_what_to_do(tmp_path):
     )
     assert "TEXTUREFIND_MODEL_DIR" in result.stderr
     assert "Traceback" not in result.stderr
+
+
+def test_a_fit_with_no_calibration_stops_the_start_and_says_why(tmp_path):
+    fit = shutil.copytree(weights.ModelSettings().fit_dir, tmp_path / "fit")
+    fit_files.path_of("confidence", fit).unlink()
+    settings = {"fit_dir": fit, "data_dir": tmp_path / "data", "descriptors": "classic", "port": 0}
+    with spawned("serve", output=subprocess.PIPE, **settings) as server:
+        _, errors = server.communicate(timeout=600)
+    assert server.returncode != 0
+    assert re.search(rb"(?s)confidence\.safetensors.*texturefind\s+fit", errors)
+    assert b"Traceback" not in errors

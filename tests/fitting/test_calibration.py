@@ -2,42 +2,51 @@
 
 import numpy as np
 import pytest
-from scipy.spatial.distance import cdist
 
 from app.features import lookup
+from app.features.fitted.batches import unit
 from app.fitting import calibration
+from app.index.dissimilarity import Measure
+from app.index.statistics import statistics
 
-
-def apart(queries, stored):
-    return cdist(queries, stored, "cosine")
+CLASSIC = lookup("classic")
+MEASURE = Measure.choose(CLASSIC, statistics("classic"))
 
 
 def clusters(seed, materials=200):
+    """Four shots of each material, whose pattern has 24 values that vary and whose colour has 4."""
     random = np.random.default_rng(seed)
-    points = random.normal(size=(materials, 1, 24)) + 0.65 * random.normal(size=(materials, 4, 24))
-    return (points / np.linalg.norm(points, axis=2, keepdims=True)).astype(np.float32), -1 - np.arange(
-        materials
-    )
+    vectors = np.zeros((materials, 4, CLASSIC.size), np.float32)
+    for part, spread in ((vectors[..., :24], 0.65), (vectors[..., -4:], 0.3)):
+        part[:] = unit(random.normal(size=part[:, :1].shape) + spread * random.normal(size=part.shape))
+    return vectors, -1 - np.arange(materials)
 
 
 def test_chances_come_true_that_often_among_other_materials():
-    coefficients = calibration.fit_coefficients(calibration.search(*clusters(0), apart, count=400))
-    searches = calibration.search(*clusters(1), apart, count=400, seed=1)
+    coefficients = calibration.fit_coefficients(calibration.search(MEASURE, *clusters(0), count=2000))
+    searches = calibration.search(MEASURE, *clusters(1), count=2000, seed=1)
     chances, right = searches.chances(coefficients)[:, 0], searches.right[:, 0]
     for low in (0, 0.25, 0.5, 0.75):
         band = (low <= chances) & (chances < low + 0.25)
-        assert band.sum() > 200
-        assert right[band].mean() == pytest.approx(chances[band].mean(), abs=0.07)
+        assert band.sum() > 1000
+        assert right[band].mean() == pytest.approx(chances[band].mean(), abs=0.05)
 
 
 def test_a_material_that_recurs_is_never_its_own_stranger():
     points, patterns = clusters(2, 20)
     same = np.repeat(np.tile(points[:, :1], (3, 1, 1)), 2, axis=1)
-    searches = calibration.search(same, np.tile(patterns, 3), apart, count=50)
-    nearest = searches.terms[:, 0, 1]
+    searches = calibration.search(MEASURE, same, np.tile(patterns, 3), count=50)
+    nearest = searches.terms[:, 0, 0]
     assert nearest[searches.present].max() < 1e-5
     assert nearest[~searches.present].min() > 0.05
     assert searches.right[searches.present, 0].all()
+
+
+def test_in_about_half_of_the_catalogues_every_stranger_has_a_stored_colour():
+    points, patterns = clusters(3)
+    searches = calibration.search(MEASURE, np.repeat(points[:, :1], 2, axis=1), patterns, count=400)
+    shared = (searches.listed & (searches.terms[..., 1] < 1e-6)).any(1)
+    assert shared[~searches.present].mean() == pytest.approx(0.5, abs=0.1)
 
 
 def test_the_line_for_colourways_is_the_log_ratio_of_the_gaps_likelihoods():

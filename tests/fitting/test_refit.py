@@ -43,7 +43,7 @@ def test_a_toy_fit_has_the_shipped_parts_and_is_not_trained_twice(maps, tmp_path
     out = tmp_path / "fit"
     refit(maps, out, 4, 1, 0)
     for folder in (out, out / "half"):
-        for part in ("adapters", "robust", "covariance", "classic", "colour", "calibration", "colourways"):
+        for part in ("adapters", "robust", "covariance", "classic", "colour", "confidence"):
             made, shipped = fit_files.load(part, folder), fit_files.load(part)
             assert {name: made[name].shape for name in made} == {
                 name: shipped[name].shape for name in shipped

@@ -2,10 +2,12 @@
 
 import numpy as np
 import pytest
+from scipy.special import logit
 
 from app.features import lookup
 from app.index import confidence
 from app.index.confidence import RIVALS
+from app.index.cosine import differences
 from app.index.dissimilarity import Measure
 from app.index.statistics import statistics
 from tests.pictures import encoded, png, texture
@@ -14,12 +16,21 @@ from tests.serving import serving
 UNRELATED = np.linspace(0.65, 0.95, 40)
 
 
-def judge(measure, distances, materials):
-    return confidence.judge(measure, distances, np.zeros_like(distances), materials)
+def pictures(measure, patterns, colours=None):
+    """A shot, and stored vectors that differ from it by so much: by default, in colour as in pattern."""
+    colours = patterns if colours is None else colours
+    cosines = 1 - np.c_[np.r_[0, patterns], np.r_[0, colours]]
+    vectors = np.zeros((len(cosines), measure.descriptor.size), np.float32)
+    vectors[:, [0, -1]], vectors[:, [1, -2]] = cosines, np.sqrt(1 - cosines**2)
+    return vectors[:1], vectors[1:]
 
 
-def same_material(measure, distances, **options):
-    return confidence.same_material(measure, distances, np.zeros_like(distances), **options)
+def judge(measure, patterns, materials, colours=None):
+    return confidence.judge(measure, *pictures(measure, patterns, colours), materials)
+
+
+def same_material(measure, patterns, colours=None, **options):
+    return confidence.same_material(measure, *pictures(measure, patterns, colours), **options)
 
 
 def measure_of(name, **options):
@@ -65,17 +76,48 @@ def test_each_pair_is_judged_alone(measure):
     chances = same_material(measure, np.array([0.7, 0.05, 0.05]))
     assert chances[0] < 0.05
     assert chances[1] == chances[2] > 0.95
-    certain = same_material(measure, np.zeros(1), odds=1e20)
-    even, doubted = (same_material(measure, np.array([0.7, 0.05]), odds=odds) / certain for odds in (1, 0.01))
+    pairs = np.array([0.7, 0.05])
+    certain = same_material(measure, pairs, odds=1e20)
+    even, doubted = (same_material(measure, pairs, odds=odds) / certain for odds in (1, 0.01))
     np.testing.assert_allclose(doubted / (1 - doubted), 0.01 * even / (1 - even))
 
 
 def test_another_colourway_is_a_match_only_where_any_will_do(measure):
     distances, gaps = np.r_[0.1, 0.15, UNRELATED], np.r_[1, np.zeros(41)]
-    verdict = confidence.judge(measure, distances, gaps, 42)
+    verdict = judge(measure, distances, 42, gaps)
     assert verdict.match == (measure.colour == 0)
     assert (np.diff(verdict.confidences) <= 0).all()
-    assert (confidence.same_material(measure, distances, gaps)[0] > 0.5) == (measure.colour == 0)
+    assert (same_material(measure, distances, gaps)[0] > 0.5) == (measure.colour == 0)
+
+
+@pytest.mark.parametrize("name", ["robust", "classic"])
+def test_the_very_same_colour_does_not_make_a_match_of_another_pattern(name):
+    assert not judge(measure_of(name), np.r_[0.6, UNRELATED], 41, np.r_[0, UNRELATED]).match
+
+
+@pytest.mark.parametrize("name", ["robust", "classic"])
+def test_a_near_shade_costs_more_the_higher_colour_is_and_nothing_at_0(name):
+    def log_odds(colour, shade):
+        verdict = judge(measure_of(name, colour=colour), np.r_[0.4, UNRELATED], 41, np.r_[shade, UNRELATED])
+        return logit(verdict.confidences[0])
+
+    blind, usual, strict = (log_odds(colour, 0) - log_odds(colour, 0.2) for colour in (0, None, 1))
+    assert 0 == blind < usual < strict
+
+
+def test_at_colour_0_the_colours_of_the_runners_up_do_not_count():
+    measure, patterns = measure_of("robust", colour=0), np.r_[0.4, UNRELATED]
+    alike, varied = (judge(measure, patterns, 41, colours) for colours in (0 * patterns, patterns))
+    np.testing.assert_array_equal(alike.confidences, varied.confidences)
+
+
+@pytest.mark.parametrize("name", ["robust", "classic"])
+def test_differences_follow_their_definition(name):
+    descriptor = lookup(name)
+    queries, stored = np.split(np.random.default_rng(0).normal(size=(8, descriptor.size)).astype("f4"), [3])
+    halves = (queries[:, None] - stored) ** 2 / 2
+    expected = np.stack([halves[..., :-32].sum(-1), halves[..., -32:].sum(-1)], -1)
+    np.testing.assert_allclose(differences(descriptor, queries, stored), expected, rtol=1e-5)
 
 
 def test_nothing_to_judge(measure):
