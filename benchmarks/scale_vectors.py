@@ -11,6 +11,7 @@ from app.errors import TexturefindError
 from app.features import Descriptor, describe
 from app.imaging.decode import decode
 from app.imaging.folders import pictures_in
+from app.index.cosine import split
 
 QUERY_EVERY = 10
 """One picture in this many gives a query, and nothing to the collection."""
@@ -75,6 +76,6 @@ def perturbed(crops: Crops, descriptor: Descriptor, count: int) -> Iterator[Floa
             random.choice(real, size) + random.choice(differences, size) - random.choice(differences, size)
         )
         if descriptor.metric == "cosine":
-            for part in np.split(batch, [descriptor.size - descriptor.colour_size], axis=1):
+            for part in split(descriptor, batch):
                 part /= np.linalg.norm(part, axis=1, keepdims=True)
         yield descriptor.rounded(batch)

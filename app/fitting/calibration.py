@@ -9,7 +9,7 @@ from scipy.optimize import minimize
 from app.arrays import Doubles, Floats, Integers, Mask
 from app.features import Descriptor
 from app.index import confidence
-from app.index.cosine import colour_gaps, differences
+from app.index.cosine import colour_gaps, differences, split
 from app.index.dissimilarity import Measure
 from app.index.statistics import statistics
 
@@ -60,7 +60,7 @@ def _splits(
 def search(measure: Measure, vectors: Floats, patterns: Integers, count: int, seed: int = 0) -> Searches:
     """Search `count` catalogues drawn from materials×shots×size vectors, storing each first shot."""
     random = np.random.default_rng(seed)
-    motifs, colours = np.split(vectors, [-measure.descriptor.colour_size], -1)
+    motifs, colours = split(measure.descriptor, vectors)
     parts = []
     for stored, absent in _splits(patterns, count, random):
         dyes = np.arange(len(vectors))

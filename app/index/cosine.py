@@ -14,6 +14,12 @@ So close agreement is worth much, and one more step of disagreement little.
 """
 
 
+def split(descriptor: Descriptor, vectors: Floats) -> tuple[Floats, Floats]:
+    """Views of the pattern values and of the colour values, along the last axis."""
+    cut = descriptor.size - descriptor.colour_size
+    return vectors[..., :cut], vectors[..., cut:]
+
+
 def colour_share(colour: float) -> float:
     """Colour has no share of the distance at `colour` 0, and half at 1."""
     return colour / 2
@@ -21,23 +27,23 @@ def colour_share(colour: float) -> float:
 
 def euclidean_scale(descriptor: Descriptor, colour: float) -> Floats:
     """A factor for each value, after which Euclidean distance orders near vectors about as `cosine` does."""
-    shares = np.full(descriptor.size, 1 - colour_share(colour), np.float32)
-    shares[descriptor.size - descriptor.colour_size :] = colour_share(colour)
+    shares = np.empty(descriptor.size, np.float32)
+    of_pattern, of_colour = split(descriptor, shares)
+    of_pattern[:], of_colour[:] = 1 - colour_share(colour), colour_share(colour)
     return np.sqrt(shares)
 
 
 def differences(descriptor: Descriptor, queries: Floats, vectors: Floats) -> Doubles:
     """Q×N×2: half the squared difference of the patterns, and of the colours."""
-    parts = (np.hsplit(each, [descriptor.size - descriptor.colour_size]) for each in (queries, vectors))
     halves = [
         np.add.outer(np.vecdot(ours, ours), np.vecdot(theirs, theirs)) / 2 - ours @ theirs.T
-        for ours, theirs in zip(*parts, strict=True)
+        for ours, theirs in zip(split(descriptor, queries), split(descriptor, vectors), strict=True)
     ]
     return np.stack(halves, -1, dtype=np.float64)
 
 
 def colour_gaps(descriptor: Descriptor, queries: Floats, vectors: Floats) -> Doubles:
     """Q×N, from 0 for equal colours to 2. A monochrome picture may be of any colour, so its gaps are 0."""
-    ours, theirs = (each[:, descriptor.size - descriptor.colour_size :] for each in (queries, vectors))
+    ours, theirs = (split(descriptor, each)[1] for each in (queries, vectors))
     coloured = (np.linalg.norm(each, axis=1) > (1 + MONOCHROME_LENGTH) / 2 for each in (ours, theirs))
     return np.asarray((1 - ours @ theirs.T) * np.outer(*coloured), np.float64)
