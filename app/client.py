@@ -136,7 +136,7 @@ class Client:
     # Images
 
     def upload(self, collection: str, file: File, material: str, **options: object) -> schemas.Image:
-        """Add a picture of a material. Options: `metadata`, `region`."""
+        """Add a picture of a material. Options: `metadata`, `region`, `role`."""
         return self._call(
             schemas.Image, "POST", _path(collection, "images"), [file], data=options | {"material": material}
         )
@@ -152,6 +152,16 @@ class Client:
     def image(self, collection: str, image_id: str) -> schemas.Image:
         """One image's record."""
         return self._call(schemas.Image, "GET", _path(collection, "images", image_id))
+
+    def update_image(
+        self, collection: str, image_id: str, *, role: str | None = None, mark: str | None = None
+    ) -> schemas.Image:
+        """Correct an image's `role` (`surface`, `display` or `auto`), or the part that is searched.
+
+        `mark` is `x,y` for the surface there, `x,y,width,height` for a rectangle, or empty to undo that.
+        """
+        changes = {"role": role, "mark": mark}
+        return self._call(schemas.Image, "PATCH", _path(collection, "images", image_id), json=changes)
 
     def original(self, collection: str, image_id: str) -> bytes:
         """The bytes that were uploaded."""

@@ -9,6 +9,8 @@ from app.errors import TexturefindError
 
 Metadata = dict[str, Any]
 JobState = Literal["queued", "running", "done", "failed", "cancelled"]
+Role = Literal["surface", "display"]
+Verdict = Literal["found", "possibly", "absent"]
 _Item = TypeVar("_Item")
 
 
@@ -57,8 +59,11 @@ class Collection(BaseModel):
 
     name: str = Field(examples=["tiles"])
     descriptors: list[str] = Field(examples=[["robust", "car2d_kl"]])
-    default_descriptor: str | None = Field(description="The first that is not filling.", examples=["robust"])
-    filling: list[str] = Field(description="Descriptors that cannot be searched yet.", examples=[[]])
+    default_descriptor: str | None = Field(description="The first that can be searched.", examples=["robust"])
+    filling: list[str] = Field(
+        description="Descriptors whose vectors are still being made. A new one cannot be searched yet.",
+        examples=[[]],
+    )
     materials: int
     images: int
     created: datetime
@@ -91,6 +96,27 @@ class MetadataField(BaseModel):
     most: float | None
 
 
+class Surface(BaseModel):
+    """The part of a picture that shows one material, in pixels of the whole upright picture."""
+
+    outline: list[tuple[int, int]] = Field(description="The outer polygon, as x, y.")
+    point: tuple[int, int] = Field(description="An x, y well inside it. Send it as `point` to search it.")
+    area: float = Field(description="Its share of the picture.", examples=[0.42])
+
+
+class ImageUpdate(_Request):
+    """Corrections to an image. What is left out stays."""
+
+    model_config = ConfigDict(json_schema_extra={"examples": [{"role": "surface", "mark": "320,540"}]})
+
+    role: Role | Literal["auto"] | None = Field(None, description="`auto` lets the service decide again.")
+    mark: str | None = Field(
+        None,
+        description="`x,y`: index the surface under that pixel. `x,y,width,height`: index that rectangle. "
+        "Empty: let the service find the surface again.",
+    )
+
+
 class Image(BaseModel):
     """A stored picture, or a region of one."""
 
@@ -103,6 +129,10 @@ class Image(BaseModel):
     width: int = Field(description="Of the whole upright picture.")
     height: int
     region: str | None = Field(examples=["100,50,400,300"])
+    role: Role = Field(description="A `display` picture is shown, and never searched.")
+    role_chosen: bool = Field(description="Whether a user chose the role, not the service.")
+    mark: str | None = Field(description="The point or rectangle by which a user corrected the surface.")
+    surface: Surface | None = Field(description="What was described. Null until an upgrade has reached it.")
     created: datetime
 
 
@@ -116,25 +146,30 @@ class Result(BaseModel):
     metadata: Metadata
 
 
-class Ranking(BaseModel):
-    """Materials, best first."""
+class Findings(BaseModel):
+    """Materials, best first, and what to make of them."""
+
+    match: bool | None = Field(description="Whether the first is probably the same. Null if not calibrated.")
+    verdict: Verdict | None = Field(
+        description="`found` goes with `match`. `possibly`: it may well be among the first results. "
+        "`absent`: it probably is not. Null if not calibrated."
+    )
+    hidden_by_filter: bool = Field(description="Whether the filter left out a likely answer.")
+    results: list[Result]
+
+
+class Ranking(Findings):
+    """The reply to a search."""
 
     descriptor: str = Field(examples=["robust"])
     metric: str = Field(examples=["cosine"])
     colour: float | None = Field(description="The weight that colour had.")
-    match: bool | None = Field(description="Whether the first is probably the same. Null if not calibrated.")
-    results: list[Result]
+    surface: Surface | None = Field(None, description="What was searched, in the first picture.")
+    other_surfaces: list[Surface] = Field([], description="What else could be, the likeliest first.")
 
 
-class SceneRegion(BaseModel):
+class SceneRegion(Findings, Surface):
     """A large part of a photo that shows one material."""
-
-    outline: list[tuple[int, int]] = Field(
-        description="The outer polygon, as x, y in pixels of the upright photo."
-    )
-    area: float = Field(description="Its share of the photo.", examples=[0.42])
-    match: bool | None = Field(description="Whether the first is probably the same. Null if not calibrated.")
-    results: list[Result]
 
 
 class Scene(BaseModel):

@@ -8,9 +8,9 @@ from pydantic import BaseModel, ConfigDict, Field, WithJsonSchema, model_validat
 from app.catalogue.core import Catalogue
 from app.catalogue.metadata import parse_object
 from app.catalogue.pages import Paging
-from app.catalogue.search import SearchOptions
 from app.imaging.region import Region
 from app.limits import MOST_PAGE_ITEMS, MOST_RESULTS
+from app.search.scope import SearchOptions
 
 
 async def _catalogue(request: Request) -> Catalogue:

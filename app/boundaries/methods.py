@@ -12,7 +12,6 @@ from app.boundaries.layer import Layers
 from app.boundaries.options import LiteOptions, Method
 from app.boundaries.pb import WEIGHTS, pb
 from app.boundaries.pb_lite import pb_lite
-from app.boundaries.shapes import inner_box
 from app.errors import InvalidRequestError
 from app.imaging.resize import reduce_to
 
@@ -48,4 +47,3 @@ def warm_up() -> None:
     pixels = np.random.default_rng(0).integers(0, 256, (64, 64, 3), dtype=np.uint8)
     for method in METHODS:
         detect(pixels, method)
-    inner_box(np.ones((2, 2), bool))

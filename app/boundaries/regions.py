@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from app.arrays import Doubles, Floats, Integers, kernel
-from app.boundaries.joining import Rule, join
+from app.boundaries.joining import join
 
 Labels = NDArray[np.int32]
 """H×W region numbers."""
@@ -40,7 +40,7 @@ def contour_map(strength: Floats) -> Floats:
     basins, count = watershed(strength)
     arcs = arcs_between(basins, strength)
     means = np.bincount(arcs.crack_arcs, _crests(strength, arcs.cracks)) / arcs.lengths
-    _, levels = join(arcs.sides, arcs.lengths, means, np.ones(count), Rule())
+    levels = join(arcs.sides, arcs.lengths, means, count)
     drawn = np.zeros(strength.size, np.float32)
     np.maximum.at(drawn, arcs.cracks[0], levels.astype(np.float32)[arcs.crack_arcs])
     return drawn.reshape(strength.shape)

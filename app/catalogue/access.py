@@ -1,4 +1,4 @@
-"""Find a collection and its descriptors, and take its turn to write."""
+"""Find a collection, and take its turn to write."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,17 +7,11 @@ from sqlalchemy import Connection, bindparam, select, update
 
 from app.catalogue.core import Catalogue
 from app.catalogue.names import tidy
-from app.catalogue.store.tables import Record, collections, spaces
-from app.errors import NotFoundError, UnavailableError
-from app.features import DESCRIPTORS
+from app.catalogue.store.tables import Record, collections
+from app.errors import NotFoundError
 
 _BY_NAME = select(collections).where(collections.c.name == bindparam("name"))
 _BY_KEY = select(collections).where(collections.c.key == bindparam("collection"))
-_SPACES = (
-    select(spaces.c.key, spaces.c.descriptor, spaces.c.version, spaces.c.ready)
-    .where(spaces.c.collection_key == bindparam("collection"))
-    .order_by(spaces.c.position)
-)
 _COUNT = (
     update(collections)
     .where(collections.c.key == bindparam("collection"))
@@ -59,15 +53,3 @@ def count(
     connection.execute(
         _COUNT, {"collection": key, "materials": materials, "images": images, "revisions": revisions}
     )
-
-
-def spaces_of(connection: Connection, key: int) -> dict[str, Record]:
-    """A collection's descriptors in order, as rows of key, descriptor, version and ready."""
-    found = {row.descriptor: row for row in connection.execute(_SPACES, {"collection": key})}
-    for name, row in found.items():
-        if name not in DESCRIPTORS or row.version > DESCRIPTORS[name].version:
-            raise UnavailableError(
-                f"The collection holds version {row.version} of {name}, which is newer than this "
-                "texturefind. Upgrade it."
-            )
-    return found

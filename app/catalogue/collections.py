@@ -10,10 +10,18 @@ from sqlalchemy import Connection, delete, insert, select, update
 from sqlalchemy.exc import IntegrityError
 
 from app.catalogue import filling, jobs
-from app.catalogue.access import collection_key, editing, find_collection, spaces_of
+from app.catalogue.access import collection_key, editing, find_collection
 from app.catalogue.core import Catalogue
 from app.catalogue.names import checked_name
 from app.catalogue.pages import Paging
+from app.catalogue.spaces import (
+    STAND_IN_SIGN,
+    answering,
+    descriptor_name,
+    descriptor_names,
+    spaces_of,
+    uses_network,
+)
 from app.catalogue.store import loose
 from app.catalogue.store.tables import Record, collections, images, spaces
 from app.errors import ConflictError
@@ -92,12 +100,12 @@ def bring_up_to_date(catalogue: Catalogue) -> None:
     defaults = catalogue.settings.descriptors
     with catalogue.database.read() as connection:
         rows = connection.execute(select(collections)).all()
-        stored = {name for row in rows for name in spaces_of(connection, row.key)}
+        stored = {name for row in rows for name in descriptor_names(spaces_of(connection, row.key))}
     _usable(catalogue, sorted(stored - set(defaults)))
     for row in rows:
         with editing(catalogue, row.key) as connection:
             names = [*(defaults if row.follows_defaults else ()), *spaces_of(connection, row.key)]
-            _set_descriptors(connection, row.key, list(dict.fromkeys(names)))
+            _set_descriptors(connection, row.key, descriptor_names(names))
     catalogue.drop_unused_indexes()
 
 
@@ -110,14 +118,21 @@ def _usable(catalogue: Catalogue, names: Sequence[str]) -> list[str]:
 
 def _set_descriptors(connection: Connection, key: int, names: Sequence[str]) -> None:
     before = spaces_of(connection, key)
-    kept = {
-        name: row for name, row in before.items() if name in names and row.version == lookup(name).version
-    }
-    dropped = [row.key for name, row in before.items() if name not in kept]
-    connection.execute(delete(spaces).where(spaces.c.key.in_(dropped)))
+    kept = {}
+    for space, row in before.items():
+        name, this = descriptor_name(space), spaces.c.key == row.key
+        descriptor = lookup(name)
+        stands_in = row.ready and descriptor.previous and row.version == descriptor.previous.version
+        if name not in names or not (stands_in or row.version == descriptor.version):
+            connection.execute(delete(spaces).where(this))
+            continue
+        space_name = f"{name}{STAND_IN_SIGN}{row.version}" if stands_in else name
+        connection.execute(
+            update(spaces).where(this).values(descriptor=space_name, position=names.index(name))
+        )
+        kept[space_name] = row
     for position, name in enumerate(names):
         if name in kept:
-            connection.execute(update(spaces).where(spaces.c.key == kept[name].key).values(position=position))
             continue
         descriptor = lookup(name)
         connection.execute(
@@ -130,18 +145,19 @@ def _set_descriptors(connection: Connection, key: int, names: Sequence[str]) -> 
                 ready=False,
                 sequence=0,
                 vector_count=0,
-                moments=Moments.of(np.empty((0, descriptor.size), np.float32)).to_bytes(),
+                moments=Moments.of(np.empty((0, descriptor.stored_size), np.float32)).to_bytes(),
             )
         )
-    filling.schedule(connection, key, restart=len(kept) < len(names))
+    more_is_due = not kept.keys() >= set(names) or uses_network(before) != uses_network(names)
+    filling.schedule(connection, key, restart=more_is_due)
 
 
 def _present(connection: Connection, row: Record) -> Collection:
     stored = spaces_of(connection, row.key)
     return Collection(
         name=row.name,
-        descriptors=list(stored),
-        default_descriptor=next((name for name, space in stored.items() if space.ready), None),
+        descriptors=descriptor_names(stored),
+        default_descriptor=next(iter(answering(stored)), None),
         filling=[name for name, space in stored.items() if not space.ready],
         materials=row.material_count,
         images=row.image_count,

@@ -3,6 +3,7 @@
 import io
 import itertools
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 from sqlalchemy import select
@@ -43,13 +44,21 @@ def make_demo(catalogue: Catalogue) -> tuple[schemas.Demo, bool]:
     with _making:
         if (existing := get_demo(catalogue)).collection:
             return existing, False
-        files = catalogue.workers.map(pictures.catalogue_picture, RECIPES)
         name = _new_collection(catalogue)
+
+        def add(material: str) -> None:
+            recipe, file = RECIPES[material], catalogue.workers.run(pictures.catalogue_picture, material)
+            upload = Upload(
+                material,
+                {"kind": recipe.kind, "finish": recipe.finish, "price": recipe.price},
+                None,
+                _FILENAME,
+            )
+            add_image(catalogue, collection=name, file=io.BytesIO(file), upload=upload)
+
         try:
-            for (material, recipe), file in zip(RECIPES.items(), files, strict=True):
-                metadata = {"kind": recipe.kind, "finish": recipe.finish, "price": recipe.price}
-                upload = Upload(material, metadata, None, _FILENAME)
-                add_image(catalogue, collection=name, file=io.BytesIO(file), upload=upload)
+            with ThreadPoolExecutor(catalogue.settings.threads) as pool:
+                list(pool.map(add, RECIPES))
         except Exception:
             delete_collection(catalogue, name=name)  # Or half a demo would pass for a whole one.
             raise

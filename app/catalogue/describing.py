@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import IO
 
-from app.arrays import Floats
+from app.arrays import Floats, Pixels
 from app.catalogue.core import Catalogue
 from app.errors import InvalidRequestError
 from app.features import DESCRIPTORS, WORKING_AREA, describe_many, lookup
-from app.imaging.decode import Decoded, decode
+from app.imaging.decode import decode
 from app.imaging.encode import to_jpeg
 from app.imaging.region import Region
 from app.index.dissimilarity import Measure
@@ -17,9 +17,9 @@ from app.schemas import DescriptorInfo, Distances, Vectors
 _PREVIEW_AREA = 1200 * 900
 
 
-def read_for_describing(data: bytes, region: Region | None) -> Decoded:
-    """Decode a file the one way that uploads, fills and queries all do."""
-    return decode(data, WORKING_AREA, region, trim=True)
+def read_whole(data: bytes, region: Region | None) -> Pixels:
+    """A picture or a region as it is, at the descriptors' working size."""
+    return decode(data, WORKING_AREA, region, trim=True).pixels
 
 
 def describe_files(
@@ -28,7 +28,7 @@ def describe_files(
     """The named descriptors of each file, worked out in the pool."""
 
     def describe_one(file: IO[bytes]) -> dict[str, Floats]:
-        return describe_many(read_for_describing(file.read(), region).pixels, names)
+        return describe_many(read_whole(file.read(), region), names)
 
     return catalogue.workers.map(describe_one, files)
 

@@ -5,10 +5,12 @@ from datetime import UTC, datetime
 
 from sqlalchemy import ColumnElement, Connection, delete, exists, select
 
-from app.catalogue.access import collection_key, count, editing, find_collection, spaces_of
+from app.catalogue import filling
+from app.catalogue.access import collection_key, count, editing, find_collection
 from app.catalogue.core import Catalogue
 from app.catalogue.names import printable, tidy
 from app.catalogue.pages import Paging
+from app.catalogue.spaces import descriptor_name, descriptor_of, spaces_of
 from app.catalogue.store import loose, tables, vectors
 from app.catalogue.store.files import original_name, thumbnail_name
 from app.catalogue.store.tables import Record, images, materials, spaces
@@ -47,19 +49,27 @@ def read_original(catalogue: Catalogue, *, collection: str, image_id: str) -> tu
 
 
 def read_thumbnail(catalogue: Catalogue, *, collection: str, image_id: str) -> bytes:
-    """A small JPEG of what was described."""
+    """A small JPEG of the picture, or of the region that was uploaded."""
     return catalogue.files.read(
         thumbnail_name(get_image(catalogue, collection=collection, image_id=image_id).id)
     )
 
 
 def read_vectors(catalogue: Catalogue, *, collection: str, image_id: str) -> Vectors:
-    """An image's stored descriptors."""
+    """The first stored vector of each descriptor, which is of the image's surface as it is seen."""
     with catalogue.database.read() as connection:
         image = find_image(connection, find_collection(connection, collection).key, image_id)
-        own = select(spaces.c.descriptor, tables.vectors.c.data).join(spaces).order_by(spaces.c.position)
+        own = (
+            select(spaces.c.descriptor, tables.vectors.c.data)
+            .join(spaces)
+            .order_by(spaces.c.position, spaces.c.key)
+        )
         found = connection.execute(own.where(tables.vectors.c.image_key == image.key))
-        return Vectors(descriptors={name: vectors.to_matrix([data])[0].tolist() for name, data in found})
+        firsts = {
+            descriptor_name(space): vectors.to_matrix([data])[0, : descriptor_of(space).size].tolist()
+            for space, data in found
+        }
+        return Vectors(descriptors=firsts)
 
 
 def delete_image(catalogue: Catalogue, *, collection: str, image_id: str) -> None:
@@ -82,6 +92,7 @@ def remove_images(connection: Connection, collection_key: int, which: ColumnElem
         materials.c.key == material, ~exists().where(images.c.material_key == material)
     )
     count(connection, collection_key, images=-len(rows), materials=-connection.execute(emptied).rowcount)
+    filling.settle_roles(connection, collection_key, [material])
 
 
 def find_image(connection: Connection, collection_key: int, image_id: str) -> Record:
@@ -95,4 +106,6 @@ def find_image(connection: Connection, collection_key: int, image_id: str) -> Re
 def present(row: Record) -> Image:
     """A row of `IMAGES`, as a reply."""
     created = datetime.fromtimestamp(row.created, UTC)
-    return Image.model_validate({**row._mapping, "region": row.region or None, "created": created})
+    return Image.model_validate(
+        {**row._mapping, "region": row.region or None, "mark": row.mark or None, "created": created}
+    )

@@ -17,6 +17,7 @@ from app.features import thesis
 from app.features.fitted import fit_files
 from app.index import local
 from app.settings import Settings
+from app.surfaces import shapes
 
 log = logging.getLogger(__name__)
 
@@ -34,9 +35,11 @@ def _prepare_thesis() -> None:
 def _prepare_the_rest(descriptors: Iterable[str]) -> None:
     if fitted := [name for name in descriptors if features.lookup(name) not in thesis.DESCRIPTORS]:
         features.warm_up(fitted)
-        fit_files.in_use("confidence")
+        for part in ("confidence", "poses", "surfaces"):
+            fit_files.in_use(part)
     boundaries.warm_up()
     local.warm_up()
+    shapes.warm_up()
 
 
 def fill_caches_aside(settings: Settings) -> None:

@@ -3,31 +3,29 @@
 import hashlib
 import time
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from typing import IO, Any
 
-import numpy as np
 from sqlalchemy import Connection, bindparam, insert, select
 
-from app.arrays import Floats
-from app.catalogue import access
-from app.catalogue.access import count, editing, spaces_of
+from app.catalogue import access, corrections, filling
+from app.catalogue.access import count, editing
 from app.catalogue.core import Catalogue
-from app.catalogue.describing import read_for_describing
+from app.catalogue.describing import read_whole
 from app.catalogue.images import IMAGES, present
+from app.catalogue.indexing import Indexed, Surveyed, add_vectors, index_surface, survey_image
 from app.catalogue.materials import merge_material
 from app.catalogue.names import checked_name, printable
-from app.catalogue.store import loose, vectors
+from app.catalogue.spaces import spaces_of, uses_network
+from app.catalogue.store import loose
 from app.catalogue.store.tables import Record, images, materials
 from app.errors import TooLargeError
-from app.features import describe_many
 from app.imaging.encode import to_jpeg
 from app.imaging.region import Region
-from app.index.interface import Rows
 from app.limits import MOST_NAME_CHARACTERS
-from app.schemas import Image, Metadata
+from app.schemas import Image, Metadata, Role
 
 _SAME = IMAGES.where(
     materials.c.collection_key == bindparam("collection"),
@@ -36,7 +34,7 @@ _SAME = IMAGES.where(
     images.c.region == bindparam("region"),
 )
 _OWNED = select(images.c.sha256).where(images.c.sha256.in_(bindparam("digests", expanding=True))).distinct()
-_INSERT = insert(images).returning(images.c.key)
+_INSERT = insert(images).returning(images.c.key, images.c.material_key)
 
 
 class OvertakenError(Exception):
@@ -51,6 +49,13 @@ class Upload:
     metadata: Metadata
     region: Region | None
     filename: str
+    role: Role | None = None
+    mark: str = ""
+
+    def corrects(self, row: Record) -> bool:
+        """Whether it gives the stored image of the same picture a role or a mark that it lacks."""
+        role = row.role if row.role_chosen else None
+        return self.role not in (None, role) or self.mark not in ("", row.mark)
 
 
 @dataclass(frozen=True)
@@ -58,7 +63,7 @@ class _Content:
     original: bytes
     thumbnail: bytes
     columns: dict[str, Any]
-    vectors: dict[str, Floats]
+    indexed: Indexed
 
 
 @dataclass(frozen=True)
@@ -69,6 +74,14 @@ class Prepared:
     image_id: str
     sha256: str
     content: _Content | None = None
+
+    def content_for(self, spaces: Collection[str]) -> _Content:
+        """The content, if it is what a collection with these spaces needs."""
+        if self.content is None or self.content.indexed.columns["surveyed"] != Surveyed.wanted(spaces):
+            raise OvertakenError
+        if self.upload.role != "display" and not self.content.indexed.vectors.keys() >= set(spaces):
+            raise OvertakenError
+        return self.content
 
     def stored(self, connection: Connection, collection_key: int) -> Record | None:
         """The image with the same bytes, material and region."""
@@ -110,18 +123,24 @@ def prepare(catalogue: Catalogue, collection_key: int, data: bytes, upload: Uplo
     upload = replace(upload, material=checked_name(upload.material))
     prepared = Prepared(upload, uuid.uuid4().hex, hashlib.sha256(data).hexdigest())
     with catalogue.database.read() as connection:
-        if prepared.stored(connection, collection_key):
-            return prepared
+        row = prepared.stored(connection, collection_key)
         names = list(spaces_of(connection, collection_key))
-    picture = read_for_describing(data, upload.region)
+    if row and not upload.corrects(row):
+        return prepared
+    mark, region = upload.mark or (row.mark if row else ""), str(upload.region or "")
+    survey, where = survey_image(data, region, mark, network=uses_network(names))
     columns = {
         "filename": printable(upload.filename)[-MOST_NAME_CHARACTERS:],
-        "media_type": picture.media_type,
-        "width": picture.size[0],
-        "height": picture.size[1],
+        "media_type": survey.photo.media_type,
+        "width": survey.photo.size[0],
+        "height": survey.photo.size[1],
+        "role": upload.role or "surface",
+        "role_chosen": upload.role is not None,
+        "mark": mark,
     }
-    described = describe_many(picture.pixels, names)
-    return replace(prepared, content=_Content(data, to_jpeg(picture.pixels), columns, described))
+    indexed = index_surface(survey, where, [] if upload.role == "display" else names)
+    thumbnail = to_jpeg(read_whole(data, upload.region) if mark else survey.untrimmed)
+    return replace(prepared, content=_Content(data, thumbnail, columns, indexed))
 
 
 @contextmanager
@@ -154,28 +173,34 @@ def _insert(
 ) -> list[bool | TooLargeError]:
     spaces = spaces_of(connection, collection_key)
     outcomes: list[bool | TooLargeError] = []
-    added: list[tuple[int, int, dict[str, Floats]]] = []
+    added: list[tuple[Record, Indexed]] = []
+    corrected: list[Prepared] = []
     for item in batch:
-        upload, content = item.upload, item.content
+        upload = item.upload
         try:
             material = merge_material(connection, collection_key, upload.material, upload.metadata)
         except TooLargeError as error:
             outcomes.append(error)
         else:
-            outcomes.append(item.stored(connection, collection_key) is None)
+            row = item.stored(connection, collection_key)
+            outcomes.append(row is None)
+            if row and upload.corrects(row):
+                corrected.append(item)
         if outcomes[-1] is not True:
-            loose.release(connection, loose.files_of(item.image_id, item.sha256) if content else [])
+            loose.release(connection, loose.files_of(item.image_id, item.sha256) if item.content else [])
             continue
-        if content is None or not spaces.keys() <= content.vectors.keys():
-            raise OvertakenError
+        content = item.content_for(spaces)
         identity = {"id": item.image_id, "sha256": item.sha256, "region": str(upload.region or "")}
         owners = {"collection_key": collection_key, "material_key": material, "created": time.time()}
-        key = connection.execute(_INSERT, identity | owners | content.columns).scalar_one()
-        added.append((key, material, content.vectors))
+        values = identity | owners | content.columns | content.indexed.columns
+        added.append((connection.execute(_INSERT, values).one(), content.indexed))
     if added:
-        keys, owners_of, described = zip(*added, strict=True)
-        for name, space in spaces.items():
-            matrix = np.stack([each[name] for each in described])
-            vectors.add(connection, space.key, Rows(np.array(keys), np.array(owners_of), matrix))
+        add_vectors(connection, spaces, added)
         count(connection, collection_key, images=len(added))
+        filling.settle_roles(connection, collection_key, (row.material_key for row, _ in added))
+    for item in corrected:
+        row, content = item.stored(connection, collection_key), item.content_for(spaces)
+        assert row is not None
+        role = item.upload.role or (row.role if row.role_chosen else None)
+        corrections.apply(connection, spaces, row, content.indexed, role=role, mark=content.columns["mark"])
     return outcomes

@@ -13,6 +13,7 @@ from app.cli import (
     evaluate,
     fit,
     fit_boundaries,
+    fit_confidence,
     fit_priors,
     identify,
     images,
@@ -55,7 +56,7 @@ _PANELS: dict[str, list[Callable[..., None]]] = {
         upkeep.check,
         upkeep.move,
     ],
-    "Refit": [fit.fit, fit_priors.fit_priors, fit_boundaries.fit_boundaries],
+    "Refit": [fit.fit, fit_confidence.fit_confidence, fit_priors.fit_priors, fit_boundaries.fit_boundaries],
 }
 for _panel, _commands in _PANELS.items():
     for _command in _commands:

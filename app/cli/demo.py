@@ -11,7 +11,7 @@ from app.cli.options import DataDir, Key, Url, settings_from
 from app.cli.output import print_table, say
 from app.client import ApiError, Client
 from app.errors import TexturefindError
-from app.schemas import Ranking, SceneRegion
+from app.schemas import Findings
 
 
 def demo(
@@ -87,7 +87,7 @@ def _tour(client: Client, address: str, save: Path | None) -> None:
     say(f"Open {address} to try them, or a photo of your own.")
 
 
-def _best(ranking: Ranking | SceneRegion) -> str:
+def _best(ranking: Findings) -> str:
     return (
-        ranking.results[0].material if ranking.results and ranking.match is not False else "nothing like it"
+        ranking.results[0].material if ranking.results and ranking.verdict != "absent" else "nothing like it"
     )

@@ -16,7 +16,7 @@ from app.catalogue.transfer.plan import Entry, make_plan
 from app.client import ApiError, Client
 from app.errors import InvalidRequestError, UnavailableError
 from app.imaging.folders import pictures_in
-from app.schemas import Failure, Job
+from app.schemas import Failure, Image, Job
 
 _FILES_A_BATCH = 96
 _BYTES_A_BATCH = 100_000_000
@@ -83,7 +83,7 @@ class FolderImport:
     def _send(self, batch: list[Entry]) -> Job | None:
         digests = {entry: digest for entry in batch if (digest := self._digest(entry))}
         stored = self._client.images(self._collection, sha256=list(digests.values())) if digests else []
-        known = {(image.sha256, image.material, image.region) for image in stored}
+        known = {(image.sha256, image.material, image.region): image for image in stored}
         materials: dict[str, ManifestMaterial] = {}
         new = {}
         for entry, digest in digests.items():
@@ -91,10 +91,17 @@ class FolderImport:
             material = materials.setdefault(
                 entry.material, ManifestMaterial(name=entry.material, metadata=metadata)
             )
-            if (digest, entry.material, entry.region) not in known:
+            image = known.get((digest, entry.material, entry.region))
+            if image is None or not _agrees(entry, image):
                 new[entry.file.path] = self._paths[entry.file.place]
                 material.images.append(
-                    ManifestImage(file=entry.file.path, region=entry.region, filename=entry.filename)
+                    ManifestImage(
+                        file=entry.file.path,
+                        region=entry.region,
+                        filename=entry.filename,
+                        role=entry.role,
+                        mark=entry.mark,
+                    )
                 )
         return self._start([each for each in materials.values() if each.images or each.metadata], new)
 
@@ -130,3 +137,11 @@ class FolderImport:
         if job:
             self._outcome.include(self._client.wait(job, show))
         advance(files - shown)
+
+
+def _agrees(entry: Entry, image: Image) -> bool:
+    """Whether a stored image already has the role and the mark that an entry gives it, if any."""
+    return entry.role in (None, image.role if image.role_chosen else None) and entry.mark in (
+        None,
+        image.mark,
+    )

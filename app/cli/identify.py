@@ -37,6 +37,6 @@ def _row(region: SceneRegion) -> list[object]:
     if not region.results:
         return [f"{region.area:.0%}", box, "(no materials to rank)"]
     first, *others = region.results
-    name = f"{first.material} (no match)" if region.match is False else first.material
+    name = first.material + {"possibly": " (possibly)", "absent": " (no match)"}.get(region.verdict or "", "")
     confidence = "" if first.confidence is None else f"{first.confidence:.0%}"
     return [f"{region.area:.0%}", box, name, confidence, [other.material for other in others]]

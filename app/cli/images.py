@@ -8,7 +8,10 @@ from app.cli.options import AsJson, Collection, Key, Out, Photo, Region, Url
 from app.cli.output import print_items, print_json
 from app.client import Client
 
-commands = typer.Typer(name="images", help="Add, list, fetch and delete single images.")
+commands = typer.Typer(name="images", help="Add, list, correct, fetch and delete single images.")
+_Role = Annotated[
+    str | None, typer.Option(help="surface: searched. display: only shown. Default: the service decides.")
+]
 
 
 @commands.command()
@@ -18,12 +21,13 @@ def add(
     photo: Photo,
     metadata: Annotated[str | None, typer.Option(metavar="JSON", help="Merged into the material's.")] = None,
     region: Region = None,
+    role: _Role = None,
     url: Url = None,
     key: Key = None,
 ) -> None:
     """Add a picture of a material."""
     with Client(url, key) as client:
-        print_json(client.upload(collection, photo, material, metadata=metadata, region=region))
+        print_json(client.upload(collection, photo, material, metadata=metadata, region=region, role=role))
 
 
 @commands.command("list")
@@ -37,7 +41,9 @@ def list_all(
     """List a collection's images."""
     with Client(url, key) as client:
         print_items(
-            client.images(collection, material=material), ["id", "material", "filename", "region"], as_json
+            client.images(collection, material=material),
+            ["id", "material", "filename", "region", "role"],
+            as_json,
         )
 
 
@@ -52,6 +58,27 @@ def show(
     """Print one image's record."""
     with Client(url, key) as client:
         print_json(client.vectors(collection, image_id) if vectors else client.image(collection, image_id))
+
+
+@commands.command()
+def update(
+    collection: Collection,
+    image_id: str,
+    role: Annotated[
+        str | None, typer.Option(help="surface, display, or auto to let the service decide.")
+    ] = None,
+    mark: Annotated[
+        str | None,
+        typer.Option(
+            metavar="X,Y[,W,H]", help="Index the surface at a pixel, or a rectangle. '' undoes that."
+        ),
+    ] = None,
+    url: Url = None,
+    key: Key = None,
+) -> None:
+    """Correct an image's role, or the part of it that is searched."""
+    with Client(url, key) as client:
+        print_json(client.update_image(collection, image_id, role=role, mark=mark))
 
 
 @commands.command()

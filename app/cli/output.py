@@ -9,7 +9,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 from rich.table import Column, Table
 from rich.text import Text
 
-from app.schemas import Ranking
+from app.schemas import Ranking, Surface
 
 
 def _plain(value: object) -> Text:
@@ -74,16 +74,28 @@ def print_ranking(ranking: Ranking, as_json: bool) -> None:
         for place, found in enumerate(ranking.results, 1)
     ]
     print_table(["#", "material", "distance", "confidence", "metadata"], rows)
-    say(f"{_verdict(ranking)}Ranked by {ranking.descriptor} with {ranking.metric}.")
+    say(f"{_verdict(ranking)}Ranked by {ranking.descriptor} with {ranking.metric}.{_surfaces(ranking)}")
 
 
 def _verdict(ranking: Ranking) -> str:
-    if ranking.match is None:
+    first = ranking.results[0].material
+    words = {
+        "found": f"Probably {first}. ",
+        "possibly": f"Possibly {first}. ",
+        "absent": "No likely match. ",
+        None: "",
+    }
+    return words[ranking.verdict] + ("The filter hides a likely answer. " if ranking.hidden_by_filter else "")
+
+
+def _surfaces(ranking: Ranking) -> str:
+    def place(surface: Surface) -> str:
+        return f"{surface.point[0]},{surface.point[1]} ({surface.area:.0%} of the photo)"
+
+    if ranking.surface is None or not ranking.other_surfaces:
         return ""
-    if ranking.match:
-        return f"Probably {ranking.results[0].material}. "
-    shared = sum(found.confidence or 0 for found in ranking.results) > 0.5  # By look-alikes or twins.
-    return "Probably one of these. " if shared else "No likely match. "
+    others = ", ".join(map(place, ranking.other_surfaces))
+    return f"\nSearched the surface at {place(ranking.surface)}. For another, pass --point: {others}."
 
 
 def progress_bar() -> Progress:

@@ -29,6 +29,9 @@ def search(
     descriptor: Descriptor = None,
     metric: Metric = None,
     region: Region = None,
+    point: Annotated[
+        str | None, typer.Option(metavar="X,Y", help="Search the surface at this pixel.")
+    ] = None,
     wanted: Filter = None,
     colour: Colour = None,
     exact: Exact = False,
@@ -45,6 +48,7 @@ def search(
             descriptor=descriptor,
             metric=metric,
             region=region,
+            point=point,
             filter=wanted,
             colour=colour,
             exact=exact,

@@ -7,15 +7,22 @@ from typing import NamedTuple
 import numpy as np
 from scipy import ndimage
 
-from app.arrays import Doubles
+from app.arrays import Doubles, Floats, Pixels
 from app.demo.patch import Patch
 from app.demo.recipes import RECIPES, STRANGER
 from app.demo.surfaces import Surface
 from app.imaging.encode import to_jpeg
+from app.training.canvas import Canvas
+from app.training.packshots import paint_face, paint_thickness
+from app.training.rooms import paint_room
 
 _CATALOGUE_SIDE = 448
 _STUDIO_LIGHT = (-0.4, -0.5)
 _SIDE_LIGHT = (0.6, -0.35)
+_PACKSHOTS = ("Black marble", "Rose granite", "Sage terrazzo", "Rust star")
+"""These materials are shown as a shop would: one piece, at a slant, on white."""
+_PIECE_CORNERS = np.array([(0.2, 0.24), (0.83, 0.26), (0.93, 0.76), (0.08, 0.73)])
+_ROOM_SEED = 27
 
 
 class Sample(NamedTuple):
@@ -27,6 +34,7 @@ class Sample(NamedTuple):
 
 
 SAMPLES = {
+    "room": Sample("Room", ("Natural oak plank",)),
     "floor": Sample("Floor", ("Honey parquet",)),
     "worktop": Sample("Worktop", ("Confetti terrazzo",)),
     "wall": Sample("Wall", ("Indigo star",)),
@@ -37,15 +45,23 @@ SAMPLES = {
 
 
 def catalogue_picture(material: str) -> bytes:
-    """A JPEG of one of `RECIPES`, seen straight on."""
-    y, x = np.indices((_CATALOGUE_SIDE, _CATALOGUE_SIDE), float)
-    return _jpeg(_lit(RECIPES[material].family(Patch(x, y, _chance(material))), _STUDIO_LIGHT))
+    """A JPEG of one of `RECIPES`: seen straight on, or as a packshot."""
+    swatch = _swatch(material, _chance(material))
+    if material not in _PACKSHOTS:
+        return to_jpeg(swatch, 90)
+    canvas = Canvas((720, 600), _chance(material))
+    canvas.colours[:] = 255
+    paint_thickness(canvas, swatch, _PIECE_CORNERS)
+    paint_face(canvas, swatch, _PIECE_CORNERS, (1, 1))
+    return _jpeg(canvas.colours / 255)
 
 
 @cache
 def sample_photo(name: str) -> bytes:
     """A JPEG of one of `SAMPLES`: another piece than the catalogue's, askew, in warm and uneven light."""
     chance, materials = _chance(name), SAMPLES[name].materials
+    if name == "room":
+        return _room(materials[0])
     families = [RECIPES[material].family for material in materials] or [STRANGER]
     if len(families) == 1:
         colour = _lit(families[0](_askew(640, 480, chance)), _SIDE_LIGHT)
@@ -56,6 +72,18 @@ def sample_photo(name: str) -> bytes:
     falloff = 1.04 - 0.3 * ((across - 0.7) ** 2 + (down - 0.25) ** 2)
     colour = ndimage.gaussian_filter(colour, (0.6, 0.6, 0)) * falloff[..., None] * (1.01, 0.98, 0.94)
     return _jpeg(colour + chance.normal(0, 0.008, colour.shape))
+
+
+def _swatch(material: str, chance: np.random.Generator, side: int = _CATALOGUE_SIDE) -> Pixels:
+    y, x = np.indices((side, side), float)
+    return _bytes(_lit(RECIPES[material].family(Patch(x, y, chance)), _STUDIO_LIGHT))
+
+
+def _room(floor: str) -> bytes:
+    canvas, chance = Canvas((900, 640), np.random.default_rng(_ROOM_SEED)), _chance("room")
+    cloth = _swatch("Grey tweed", chance)
+    paint_room(canvas, _swatch(floor, chance, 2 * _CATALOGUE_SIDE), lambda: cloth)
+    return _jpeg(canvas.colours / 255)
 
 
 def _chance(name: str) -> np.random.Generator:
@@ -75,5 +103,9 @@ def _lit(surface: Surface, light: tuple[float, float]) -> Doubles:
     return np.asarray(surface.colour * shade[..., None])
 
 
-def _jpeg(colour: Doubles) -> bytes:
-    return to_jpeg((255 * colour.clip(0, 1)).round().astype(np.uint8), 90)
+def _bytes(colour: Doubles | Floats) -> Pixels:
+    return np.asarray((255 * colour.clip(0, 1)).round(), np.uint8)
+
+
+def _jpeg(colour: Doubles | Floats) -> bytes:
+    return to_jpeg(_bytes(colour), 90)

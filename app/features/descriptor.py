@@ -1,7 +1,8 @@
 """What the rest of the service knows about a descriptor."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,6 +11,14 @@ from app.features.picture import Picture
 
 COMMON_METRICS = ("l1", "l0.2", "fc3")
 STEP = 2.0**-14
+
+
+class Parts(NamedTuple):
+    """Views of the three parts of some vectors. A descriptor may leave the last two empty."""
+
+    pattern: Floats
+    colour: Floats
+    shade: Floats
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,17 +35,47 @@ class Descriptor:
     summary: str
     invariant_to: tuple[str, ...]
     colour_size: int = 0
-    """How many values at the end of the vector are colour, which a search can weigh."""
+    """How many values after the pattern are colour, which a search can weigh."""
+    shade_size: int = 0
+    """How many values after those are the mean colour as it was seen, which tells near shades apart."""
     colour: float | None = None
-    """The default weight of those values, from 0 to 1."""
+    """The default weight of colour and shade, from 0 to 1."""
     stepped: bool = False
     """Whether its values, all within ±1, are rounded to whole `STEP`s, which halves an index's memory."""
+    uses_network: bool = False
+    """Whether it runs the network, and so can describe a surface of any shape."""
+    stored_vectors: int = 1
+    """How many vectors a stored image has. A search counts the nearest."""
+    previous: "Descriptor | None" = None
+    """The version before. Its stored vectors answer searches until this version's have been made."""
 
     @property
     def metrics(self) -> tuple[str, ...]:
         """The dissimilarities that it takes, its default first."""
         return tuple(dict.fromkeys((self.metric, *COMMON_METRICS)))
 
+    @property
+    def stored_size(self) -> int:
+        """How many values a stored image has: its vectors, end to end."""
+        return self.stored_vectors * self.size
+
     def rounded(self, vectors: Floats) -> Floats:
         """Vectors with the precision of this descriptor."""
         return (vectors / STEP).round().astype(np.int16) * np.float32(STEP) if self.stepped else vectors
+
+    def describe(self, picture: Picture) -> Floats:
+        """A picture's vector, as finite `float32` values."""
+        return self.rounded(self.extract(picture))
+
+    def split(self, vectors: Floats) -> Parts:
+        """Cut vectors along their last axis."""
+        shade = self.size - self.shade_size
+        colour = shade - self.colour_size
+        return Parts(vectors[..., :colour], vectors[..., colour:shade], vectors[..., shade:])
+
+    def blend(self, vectors: Sequence[Floats]) -> Floats:
+        """One vector for several views of a surface: their mean pattern, with the first one's colour."""
+        blended = vectors[0].copy()
+        pattern = self.split(np.sum(vectors, axis=0)).pattern
+        self.split(blended).pattern[:] = pattern / np.linalg.norm(pattern)
+        return self.rounded(blended)

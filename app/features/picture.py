@@ -5,7 +5,7 @@ from typing import Any, TypeVar, TypeVarTuple, cast
 
 import numpy as np
 
-from app.arrays import Pixels
+from app.arrays import Mask, Pixels
 from app.errors import InvalidRequestError, UnusablePictureError
 from app.features.reduction import to_working_size
 
@@ -18,18 +18,23 @@ _Arguments = TypeVarTuple("_Arguments")
 
 
 class Picture:
-    """Checked pixels at working size, and the intermediate results that descriptors share."""
+    """Checked pixels at working size, and the intermediate results that descriptors share.
 
-    def __init__(self, pixels: Pixels, area: int | None = WORKING_AREA) -> None:
+    A picture of an irregular surface has `shown`: a value for each 14×14 patch, set where the patch is part
+    of the surface. Only a descriptor that `uses_network` heeds it. Such a picture is taken at its own size.
+    """
+
+    def __init__(self, pixels: Pixels, area: int | None = WORKING_AREA, shown: Mask | None = None) -> None:
         if pixels.dtype != np.uint8 or pixels.ndim != 3 or pixels.shape[2] != 3:
             raise InvalidRequestError(f"Pixels must be H×W×3 uint8, not {pixels.shape} {pixels.dtype}.")
         # One memory layout, so that each kernel is compiled once.
         self.pixels: Pixels = np.require(
-            to_working_size(pixels, area) if area else pixels, requirements=["C", "W"]
+            to_working_size(pixels, area) if area and shown is None else pixels, requirements=["C", "W"]
         )
+        self.shown = shown
         self._shared: dict[Hashable, Any] = {}
         height, width = self.pixels.shape[:2]
-        if min(height, width) < SMALLEST_SIDE:
+        if shown is None and min(height, width) < SMALLEST_SIDE:
             raise UnusablePictureError(
                 f"The picture is too small or narrow to describe: {width}×{height} px at working size. "
                 f"Use a picture or region of at least {SMALLEST_SIDE} px a side, less than 28 times as "

@@ -23,7 +23,7 @@ def lookup(name: str) -> Descriptor:
 def describe_many(pixels: Pixels, names: Iterable[str], area: int | None = WORKING_AREA) -> dict[str, Floats]:
     """Several descriptors of an H×W×3 `uint8` array, sharing their work. `area=None` keeps its size."""
     picture = Picture(pixels, area)
-    return {row.name: row.rounded(row.extract(picture)) for row in map(lookup, names)}
+    return {row.name: row.describe(picture) for row in map(lookup, names)}
 
 
 def describe(pixels: Pixels, name: str) -> Floats:

@@ -3,6 +3,7 @@
 import random
 from functools import partial
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import dropout, gelu, layer_norm, linear, scaled_dot_product_attention
@@ -52,7 +53,7 @@ def pooled(pictures: Tensor, layers: Values) -> Tensor:
         if block + 1 in robust.TAPS:
             taps.append(robust.pool(normed.float(), torch))
         if block + 1 == robust.THINNED_AFTER:
-            kept = torch.as_tensor(robust.kept_tokens())
+            kept = torch.as_tensor(robust.kept_tokens(np.ones((robust.GRID, robust.GRID), np.bool_)))
             tokens, normed = tokens[:, kept], normed[:, kept]
     return torch.cat(taps, 1)
 

@@ -1,17 +1,18 @@
 """Calibrate confidence on searches among materials that the fit has not seen. NumPy only."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, fields
+from typing import Self
 
 import numpy as np
 from scipy.optimize import minimize
 
 from app.arrays import Doubles, Floats, Integers, Mask
 from app.features import Descriptor
-from app.index import confidence
-from app.index.cosine import colour_gaps, differences, split
+from app.index.cosine import colour_gaps, differences
 from app.index.dissimilarity import Measure
 from app.index.statistics import statistics
+from app.search import confidence
 
 _TIGHTEST = 0.6
 """Pictures from one source share a look, which shrinks every difference of pattern among them. Each
@@ -19,7 +20,7 @@ catalogue's are scaled by a random factor from this to 1, so that confidence doe
 _RANGES, _A_COLOUR = 0.5, 4
 """Simulated materials have colours of their own, but a range of woods or stones shares a few. So this share
 of the catalogues is recoloured, with one colour for about every so many materials."""
-_SIZES = (1, 2, 3, 6, 12, 24, 50, 100, 200, confidence.LARGEST_CATALOGUE)
+_SIZES = (1, 2, 3, 6, 12, 24, 50, 100, 200, 400)
 _QUERIES = 12
 """Of present materials in each catalogue, and as many of absent ones."""
 
@@ -33,6 +34,22 @@ class Searches:
     right: Mask
     present: Mask
     """Whether each search's material is in its catalogue."""
+
+    @classmethod
+    def padded(cls, terms: Doubles, right: Mask, present: Mask) -> Self:
+        """From the searches of one catalogue, which may hold fewer materials than a list has room for."""
+        padding = ((0, 0), (0, confidence.RIVALS - right.shape[1]))
+        return cls(
+            np.pad(terms, (*padding, (0, 0))),
+            np.pad(np.ones_like(right), padding),
+            np.pad(right, padding),
+            present,
+        )
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        """The parts, end to end."""
+        return cls(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(cls)))
 
     def chances(self, coefficients: Doubles) -> Doubles:
         """searches×candidates."""
@@ -60,7 +77,8 @@ def _splits(
 def search(measure: Measure, vectors: Floats, patterns: Integers, count: int, seed: int = 0) -> Searches:
     """Search `count` catalogues drawn from materials×shots×size vectors, storing each first shot."""
     random = np.random.default_rng(seed)
-    motifs, colours = split(measure.descriptor, vectors)
+    motifs = measure.descriptor.split(vectors).pattern
+    colours = vectors[..., motifs.shape[-1] :]
     parts = []
     for stored, absent in _splits(patterns, count, random):
         dyes = np.arange(len(vectors))
@@ -73,12 +91,9 @@ def search(measure: Measure, vectors: Floats, patterns: Integers, count: int, se
         )
         nearest = measure.distances(queries, catalogue).argsort(1)[:, : confidence.RIVALS]
         apart = np.take_along_axis(differences(measure.descriptor, queries, catalogue), nearest[..., None], 1)
-        terms = confidence.evidence(apart * [random.uniform(_TIGHTEST, 1), 1], len(stored))
-        padding = ((0, 0), (0, confidence.RIVALS - nearest.shape[1]))
-        right = stored[nearest] == asked[:, None]
-        masks = (np.pad(mask, padding) for mask in (np.ones_like(right), right))
-        parts.append((np.pad(terms, (*padding, (0, 0))), *masks, np.isin(asked, stored)))
-    return Searches(*(np.concatenate(column) for column in zip(*parts, strict=True)))
+        terms = confidence.evidence(apart * [random.uniform(_TIGHTEST, 1), 1, 1])
+        parts.append(Searches.padded(terms, stored[nearest] == asked[:, None], np.isin(asked, stored)))
+    return Searches.joined(parts)
 
 
 def fit_coefficients(searches: Searches) -> Doubles:
@@ -94,15 +109,19 @@ def fit_coefficients(searches: Searches) -> Doubles:
     return np.asarray(minimize(cost, np.zeros(searches.terms.shape[-1]), jac=True).x)
 
 
-def calibrate(descriptor: Descriptor, vectors: Floats, patterns: Integers) -> Doubles:
+def fit_both(searches_at: Callable[[float], Searches]) -> Doubles:
     """Two rows of coefficients: for a search that leaves colour out, and for one that weighs it."""
-    unused = statistics(descriptor.name)
-    blind, seeing = (
-        search(Measure.choose(descriptor, unused, colour=colour), vectors, patterns, 6000)
-        for colour in (0, confidence.FITTED_COLOUR)
-    )
-    blind.terms[..., confidence.COLOUR_TERMS] = 0
+    blind, seeing = searches_at(0), searches_at(confidence.FITTED_COLOUR)
+    blind.terms[..., [term.endswith(("colour", "chroma")) for term in confidence.TERMS]] = 0
     return np.array([fit_coefficients(blind), fit_coefficients(seeing)])
+
+
+def calibrate(descriptor: Descriptor, vectors: Floats, patterns: Integers) -> Doubles:
+    """A descriptor's table of coefficients, from simulated shots."""
+    unused = statistics(descriptor.name)
+    return fit_both(
+        lambda colour: search(Measure.choose(descriptor, unused, colour=colour), vectors, patterns, 6000)
+    )
 
 
 def calibrate_colourways(descriptor: Descriptor, vectors: Floats) -> Doubles:

@@ -9,10 +9,11 @@ from app.errors import InvalidRequestError
 from app.features import fitted
 from app.features.fitted import fit_files
 from app.fitting.calibration import calibrate, calibrate_colourways
+from app.search.confidence import table_name
 
 MAPS = ("color", "normal", "roughness")
-_RECORD = "unseen.npz"
-"""The half fit's vectors of materials that it never saw."""
+_RECORD = "unseen-3.npz"
+"""The half fit's vectors of materials that it never saw. The number is `robust`'s version."""
 
 
 def material_folders(maps: Path) -> list[Path]:
@@ -38,18 +39,24 @@ def refit(maps: Path, out: Path, count: int, steps: int, seed: int) -> None:
     if not find_spec("torch"):
         raise InvalidRequestError('Fitting needs PyTorch. Install it with: pip install ".[fit]"')
     from app.fitting import training
+    from app.training.stages import fit_for_shops
 
     for seen, folder in ((folders[::2], half), (folders, out)):
         if not fit_files.path_of("classic", folder).exists():
             training.learn(seen, folder, count, steps, seed)
         if not fit_files.path_of("covariance", folder).exists():
-            (folder / _RECORD).unlink(missing_ok=True)
+            fit_files.path_of("surfaces", folder).unlink(missing_ok=True)
             training.whiten(seen, folder, count, seed)
+        if not fit_files.path_of("surfaces", folder).exists():
+            (folder / _RECORD).unlink(missing_ok=True)
+            fit_for_shops(seen, folder, count, steps, seed)
     if not (record := half / _RECORD).exists():
         np.savez(record, **training.describe_unseen(folders[1::2], half, count, seed))
     with np.load(record) as unseen:
-        vectors = {row: unseen[row.name].astype(np.float32) for row in fitted.DESCRIPTORS}
-        tables = {row.name: calibrate(row, ways[:, 0], unseen["patterns"]) for row, ways in vectors.items()}
-    tables["colourways"] = calibrate_colourways(*vectors.popitem())  # Both end in the same colour values.
+        vectors = {row: unseen[table_name(row)].astype(np.float32) for row in fitted.CALIBRATED}
+        tables = {
+            table_name(row): calibrate(row, ways[:, 0], unseen["patterns"]) for row, ways in vectors.items()
+        }
+    tables["colourways"] = calibrate_colourways(*vectors.popitem())  # All have the same colour values.
     for folder in (half, out):
         fit_files.save(tables, "confidence", folder)

@@ -11,11 +11,13 @@ import torch
 from rich.progress import Progress
 
 from app.arrays import Floats
-from app.features.fitted import classic, colour, covariance, fit_files, graph, network, robust
+from app.features import fitted
+from app.features.fitted import classic, colour, covariance, fit_files, graph, network, robust, shade
 from app.features.fitted.batches import Values
 from app.fitting import adapters, heads, materials, whitening
 from app.fitting.contrast import Advance
 from app.fitting.shots import CASUAL, Shots, simulate
+from app.search.confidence import table_name
 
 _CLASSIC_STEPS = 5
 """For each of the network's, which cost far more."""
@@ -47,7 +49,7 @@ def _arrays(tensors: Values) -> Values:
 def _serving_network(fit: Path) -> Callable[[Floats], list[Floats]]:
     """From 3×side×side pixels to the taps of the int8 network that would serve this fit."""
     session = network.open_session(graph.build(network.layers(fit)))
-    return lambda pixels: list(session.run(None, {"patches": robust.patches(pixels[None])}))
+    return lambda pixels: list(session.run(None, robust.inputs(pixels)))
 
 
 def learn(folders: Sequence[Path], out: Path, count: int, steps: int, seed: int) -> None:
@@ -81,7 +83,7 @@ def whiten(folders: Sequence[Path], out: Path, count: int, seed: int) -> None:
 
 def describe_unseen(folders: Sequence[Path], fit: Path, count: int, seed: int) -> Values:
     """materials×2×shots×size vectors by each descriptor of a fit, and the materials' `patterns`."""
-    parts = {part: fit_files.load(part, fit) for part in (*robust.PARTS, "classic", "colour")}
+    parts = {part: fit_files.load(part, fit) for part in (*robust.PARTS, "poses", "classic", "colour")}
     taps = _serving_network(fit)
     with _seeded(seed + 2) as stage:
         shots = _photograph(folders, count // _UNSEEN_SHARE, stage)
@@ -90,12 +92,23 @@ def describe_unseen(folders: Sequence[Path], fit: Path, count: int, seed: int) -
                 "robust": shots.measure_each(lambda each: robust.pattern(taps(each), parts), robust.SIDE),
                 "classic": heads.classic_statistics(shots),
                 "colour": shots.measure(partial(colour.statistics, xp=torch), colour.SIDE),
+                "shade": shots.measure_each(_shade, colour.SIDE),
             }
         )
     flat = {name: array.reshape(-1, *array.shape[3:]) for name, array in measured.items()}
     hues = colour.head(flat["colour"], parts["colour"])
-    patterns = {"robust": flat["robust"], "classic": classic.head(flat["classic"], parts["classic"])}
-    return {"patterns": shots.patterns.cpu().numpy()} | {
-        name: np.hstack([pattern, hues]).reshape(*shots.pictures.shape[:3], -1).astype(np.float16)
-        for name, pattern in patterns.items()
+    flat["shade"][:, shade.MONOCHROME] = flat["colour"][:, 0]
+    new_robust, classic_row, old_robust = fitted.CALIBRATED
+    vectors = {
+        new_robust: [robust.whitened(flat["robust"], parts["poses"]), hues, flat["shade"]],
+        classic_row: [classic.head(flat["classic"], parts["classic"]), hues],
+        old_robust: [flat["robust"], hues],
     }
+    return {"patterns": shots.patterns.cpu().numpy()} | {
+        table_name(row): np.hstack(pieces).reshape(*shots.pictures.shape[:3], -1).astype(np.float16)
+        for row, pieces in vectors.items()
+    }
+
+
+def _shade(planes: Floats) -> Floats:
+    return shade.values(planes.transpose(1, 2, 0).astype(np.uint8), monochrome=0)

@@ -4,6 +4,7 @@ import io
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import pi_heif
@@ -46,6 +47,10 @@ class Decoded:
     size: tuple[int, int]
     """The (width, height) of the whole upright picture, before any cut or reduction."""
     media_type: str
+    region: Region
+    """The part of the whole picture that `image` shows."""
+    alpha: Image.Image | None = None
+    """How opaque each pixel of `image` was, if any was transparent."""
 
     @cached_property
     def pixels(self) -> Pixels:
@@ -62,20 +67,35 @@ class _Loaded:
     profile: bytes | None = None
 
 
-def decode(data: bytes, area: int | None = None, region: Region | None = None, trim: bool = False) -> Decoded:
+class _Wanted(NamedTuple):
+    area: int | None
+    region: Region | None
+    trim: bool
+    at_least: bool
+
+
+def decode(
+    data: bytes,
+    area: int | None = None,
+    region: Region | None = None,
+    trim: bool = False,
+    at_least: bool = False,
+) -> Decoded:
     """Read a picture by its content, cut `region` from it, and then reduce it to at most `area` pixels.
 
-    `trim` also cuts away a fully transparent margin.
+    `trim` also cuts away a fully transparent margin. `at_least` is for a picture that will be resampled
+    later: it is reduced only by whole factors, which is quick, and keeps `area` pixels or more.
     """
+    wanted = _Wanted(area, region, trim, at_least)
     if not data:
         raise NotAPictureError(f"The file is empty. {_ADVICE}")
     try:
         try:
             image = Image.open(io.BytesIO(data), formats=FORMATS)
         except UnidentifiedImageError:
-            return _decode_other(data, area, region, trim)
+            return _decode_other(data, wanted)
         with reserve(*image.size, weight=1 if image.format == "JPEG" else 2):
-            return _finish(_load(image, data, area, region), area, region, trim)
+            return _finish(_load(image, data, wanted), wanted)
     except (TexturefindError, MemoryError):
         raise
     except Exception as error:  # Decoders report damage with errors of every type.
@@ -84,11 +104,11 @@ def decode(data: bytes, area: int | None = None, region: Region | None = None, t
         ) from error
 
 
-def _load(image: ImageFile.ImageFile, data: bytes, area: int | None, region: Region | None) -> _Loaded:
+def _load(image: ImageFile.ImageFile, data: bytes, wanted: _Wanted) -> _Loaded:
     width, height = image.size
-    if area:
-        wanted = region.width * region.height if region else width * height
-        scale = min(1, OVERSAMPLING * math.sqrt(area / wanted))
+    if wanted.area:
+        held = wanted.region.width * wanted.region.height if wanted.region else width * height
+        scale = min(1, (1 if wanted.at_least else OVERSAMPLING) * math.sqrt(wanted.area / held))
         image.draft(None, (math.ceil(width * scale), math.ceil(height * scale)))
     drafted = image.size != (width, height)
     loaded = load_eight_bits(image, data)
@@ -101,7 +121,7 @@ def _load(image: ImageFile.ImageFile, data: bytes, area: int | None, region: Reg
     return _Loaded(loaded, size if drafted else loaded.size, media_type, image.info.get("icc_profile"))
 
 
-def _decode_other(data: bytes, area: int | None, region: Region | None, trim: bool) -> Decoded:
+def _decode_other(data: bytes, wanted: _Wanted) -> Decoded:
     """Pillow reads no colour TIFF of floats; anything else that it does not know is not for us."""
     if not data.startswith(_TIFF_SIGNATURES):
         what = (
@@ -120,27 +140,31 @@ def _decode_other(data: bytes, area: int | None, region: Region | None, trim: bo
             image = Image.fromarray(pixels)
             if turn := _UPRIGHTING.get(page.tags.valueof("Orientation")):
                 image = image.transpose(turn)
-            return _finish(_Loaded(image, image.size, "image/tiff", page.iccprofile), area, region, trim)
+            return _finish(_Loaded(image, image.size, "image/tiff", page.iccprofile), wanted)
 
 
-def _finish(loaded: _Loaded, area: int | None, region: Region | None, trim: bool) -> Decoded:
-    image, size = loaded.image, loaded.size
+def _finish(loaded: _Loaded, wanted: _Wanted) -> Decoded:
+    area, region, trim, at_least = wanted
+    image, scale = loaded.image, max(loaded.image.size) / max(loaded.size)
     if region:
-        scale = max(image.size) / max(size)
-        left, top, right, bottom = (round(edge * scale) for edge in region.box(size))
+        left, top, right, bottom = (round(edge * scale) for edge in region.box(loaded.size))
         image = image.crop((left, top, min(right, image.width), min(bottom, image.height)))
-        size = region.width, region.height
+    region = region or Region(0, 0, *loaded.size)
     grey = image.mode in ("1", "L", "LA")
     if image.has_transparency_data:
         image = _in_mode(image, "LA" if grey else "RGBA")
         if trim and (visible := image.getbbox()):
             image = image.crop(visible)
-            size = image.size
+            region = Region(region.x + visible[0], region.y + visible[1], *image.size)
     elif image.mode != "CMYK":
         image = _in_mode(image, "L" if grey else "RGB")
-    target = fitted_size(size, area)
-    reduced = image if image.size == target else resample(image, target)
-    return Decoded(to_srgb(reduced, loaded.profile), loaded.size, loaded.media_type)
+    if at_least and area:
+        factor = math.isqrt(image.width * image.height // area)
+        image = image.reduce(factor) if factor > 1 else image
+    elif image.size != (target := fitted_size((region.width, region.height), area)):
+        image = resample(image, target)
+    alpha = image.getchannel("A") if image.mode in ("LA", "RGBA") else None
+    return Decoded(to_srgb(image, loaded.profile), loaded.size, loaded.media_type, region, alpha)
 
 
 def _in_mode(image: Image.Image, mode: str) -> Image.Image:

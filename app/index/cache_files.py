@@ -36,7 +36,7 @@ class CacheFiles:
 
     def __init__(self, folder: Path, descriptor: Descriptor) -> None:
         self._folder = folder
-        self._size, self._packing = descriptor.size, packing_of(descriptor)
+        self._size, self._packing = descriptor.stored_size, packing_of(descriptor)
         self._row_bytes = self._size * self._packing.itemsize
         self._vectors = f"vectors.{self._packing.kind}{8 * self._packing.itemsize}"
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -98,7 +98,8 @@ class Measure:
     @cached_property
     def _comparison(self) -> kernels.Comparison:
         share = cosine.colour_share(self.colour or 0)
-        return kernels.Comparison(_METRICS[self.metric].comparison, self.descriptor.colour_size, share)
+        sizes = self.descriptor.colour_size, self.descriptor.shade_size
+        return kernels.Comparison(_METRICS[self.metric].comparison, *sizes, share)
 
     def embed(self, vectors: Floats) -> Floats:
         """The points that `compare` takes, one for each of N×size vectors."""
@@ -114,14 +115,21 @@ class Measure:
         return kernels.distances(*arrays, kernels.UNCHANGED, self._comparison)
 
     def distances(self, queries: Floats, vectors: Packed, rows: Integers | None = None) -> Doubles:
-        """Q×N dissimilarities, from each query to each stored vector, or to those in `rows`."""
+        """Q×N dissimilarities, from each query to each row of `vectors`, or to those in `rows`.
+
+        A row is one vector, or a stored image's several vectors end to end. The nearest of those counts.
+        """
         link, (shift, scale) = _METRICS[self.metric].link, self._scaling
         if vectors.dtype == np.int16:
             link = kernels.IDENTITY if link == kernels.UNCHANGED else link
             shift, scale = read_only(shift / STEP), read_only(scale * STEP)
         rows = np.arange(len(vectors)) if rows is None else rows
+        each = self.descriptor.stored_vectors if vectors.shape[1] == self.descriptor.stored_size else 1
+        single = self._checked(vectors.reshape(each * len(vectors), vectors.shape[1] // each))
+        places = rows if each == 1 else np.column_stack([each * rows + at for at in range(each)]).ravel()
         points = read_only(self.embed(queries))
-        return kernels.distances(points, self._checked(vectors), rows, shift, scale, link, self._comparison)
+        found = kernels.distances(points, single, places, shift, scale, link, self._comparison)
+        return reduce(np.minimum, (found[:, at::each] for at in range(each)))
 
     def _checked(self, vectors: Packed) -> NDArray[Any]:
         if vectors.shape[1:] != (self.descriptor.size,):  # The kernels check no bounds.

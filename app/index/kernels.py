@@ -13,7 +13,17 @@ from numba import types
 from numba.extending import intrinsic
 
 from app.arrays import Doubles, Floats, Integers, kernel
-from app.index.cosine import COLOUR_KNEE
+from app.features.fitted.shade import BLUE_YELLOW, GREEN_RED, LIGHTNESS, MONOCHROME
+from app.index.cosine import (
+    BLUE_YELLOW_SHARE,
+    CHROMA_KNEE,
+    CHROMA_WEIGHT,
+    COLOUR_KNEE,
+    COLOUR_WEIGHT,
+    LIGHTNESS_KNEE,
+    LIGHTNESS_WEIGHT,
+    UNKNOWN_CHROMA,
+)
 from app.index.packing import Packed
 
 UNCHANGED, IDENTITY, LOGISTIC, LOGARITHM = range(4)
@@ -33,10 +43,11 @@ _COLOUR_UNIT = np.log1p(1 / COLOUR_KNEE)
 
 
 class Comparison(NamedTuple):
-    """One of the comparisons. `PATTERN_AND_COLOUR` gives the last `colour_size` values their own share."""
+    """One of the comparisons. `PATTERN_AND_COLOUR` gives the colour and shade values their own share."""
 
     kind: int
     colour_size: int
+    shade_size: int
     colour_share: float
 
 
@@ -124,11 +135,26 @@ def _squared_distance(query: Floats, points: Packed, row: int, start: int, stop:
 
 
 @kernel
+def _shade_terms(query: Floats, points: Packed, row: int, start: int) -> float:
+    lightness = (query[start + LIGHTNESS] - points[row, start + LIGHTNESS]) ** 2
+    chroma = (query[start + GREEN_RED] - points[row, start + GREEN_RED]) ** 2
+    chroma += (BLUE_YELLOW_SHARE * (query[start + BLUE_YELLOW] - points[row, start + BLUE_YELLOW])) ** 2
+    if abs(query[start + MONOCHROME] - points[row, start + MONOCHROME]) > 0.5:
+        chroma = min(chroma, UNKNOWN_CHROMA**2)
+    return float(
+        CHROMA_WEIGHT * _logarithm(_f32(1 + chroma / CHROMA_KNEE**2))
+        + LIGHTNESS_WEIGHT * _logarithm(_f32(1 + lightness / LIGHTNESS_KNEE**2))
+    )
+
+
+@kernel
 def _compare(
     query: Floats, weights: Floats, points: Packed, rows: Integers, comparison: Comparison, out: Doubles
 ) -> None:
     size = len(query)
-    kind, colour_size, share = comparison
+    kind, colour_size, shade_size, share = comparison
+    shade_start = size - shade_size
+    colour_start = shade_start - colour_size
     for place in range(len(out)):
         row = rows[place]
         total = _f32(0)
@@ -152,9 +178,11 @@ def _compare(
         elif kind == EUCLIDEAN:
             out[place] = np.sqrt(_squared_distance(query, points, row, 0, size))
         else:
-            pattern = _squared_distance(query, points, row, 0, size - colour_size) / 2
-            colour = _squared_distance(query, points, row, size - colour_size, size) / 2
+            pattern = _squared_distance(query, points, row, 0, colour_start) / 2
+            colour = _squared_distance(query, points, row, colour_start, shade_start) / 2
             bent = _logarithm(_f32(1 + colour / COLOUR_KNEE)) / _COLOUR_UNIT
+            if shade_size:
+                bent = COLOUR_WEIGHT * bent + _shade_terms(query, points, row, shade_start)
             out[place] = (1 - share) * pattern + share * bent
 
 

@@ -131,7 +131,7 @@ class Mirror:
         elif self._files and (table := self._files.write_table(sequence, count, checked())):
             return table
         descriptor = self._space.descriptor
-        return Table.gather(sequence, count, descriptor.size, packing_of(descriptor), checked())
+        return Table.gather(sequence, count, descriptor.stored_size, packing_of(descriptor), checked())
 
     def _renew(self, table: Table) -> None:
         """Leave out the deleted rows, and fit new indexes to what the collection now holds."""

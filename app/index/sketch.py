@@ -46,7 +46,7 @@ class Sketch:
 
     @classmethod
     def fit(cls, measure: Measure, sample: Floats) -> Self:
-        """Fit to N×size vectors. The points have a multiple of 16 values, each of about unit variance."""
+        """Fit to N stored images. The points have a multiple of 16 values, each of about unit variance."""
         curve, power = _CURVES[measure.metric]
         shift, scale = measure.statistics.mean, np.reciprocal(2 * measure.statistics.deviation)
         if measure.metric == "kl":
@@ -54,7 +54,7 @@ class Sketch:
         elif measure.colour is not None:
             scale = cosine.euclidean_scale(measure.descriptor, _rounded(measure.colour))
         weights = measure.statistics.deviation ** (power / 2)
-        bent = curve((sample - shift) * scale) * weights
+        bent = curve((_mean_vectors(sample, len(shift)) - shift) * scale) * weights
         mean = bent.mean(0)
         bent -= mean
         variances, axes = np.linalg.eigh(bent.T @ bent / len(bent))
@@ -82,13 +82,19 @@ class Sketch:
         return len(self.centre)
 
     def points(self, vectors: Floats) -> Floats:
-        """The points of N stored vectors, within the range of half precision."""
+        """One point for each of N stored images or queries, within the range of half precision."""
         curve, _ = _CURVES[self.name.partition("-")[0]]
+        vectors = _mean_vectors(vectors, len(self.shift))
         return (curve((vectors - self.shift) * self.scale) @ self.axes - self.centre).clip(-1e4, 1e4)
 
     def target(self, shots: Floats) -> Floats:
         """The one point to search from: the least mean squared distance to several is at their mean."""
         return np.asarray(self.points(shots).mean(0))
+
+
+def _mean_vectors(rows: Floats, size: int) -> Floats:
+    """An image's several vectors lie close together, so their mean serves to find it as a candidate."""
+    return rows if rows.shape[1] == size else rows.reshape(len(rows), -1, size).mean(1)
 
 
 def sketch_name(measure: Measure) -> str:

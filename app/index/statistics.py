@@ -63,11 +63,14 @@ class Moments:
 
 
 def statistics(name: str, moments: Moments | None = None) -> Statistics:
-    """The statistics of descriptor `name`. Below 30 pictures they are shrunk toward its prior."""
+    """The statistics of descriptor `name`. Below 30 pictures they are shrunk toward its prior.
+
+    Of an image with several vectors, the first counts.
+    """
     prior_mean, prior_deviation = prior(name)
     if moments is None or moments.count == 0:
         return Statistics(prior_mean, prior_deviation)
-    total, high_high, high_low, low_low = moments.sums / moments.count
+    total, high_high, high_low, low_low = moments.sums[:, : len(prior_mean)] / moments.count
     own_mean = total / _UNIT
     own_variance = (high_high * _LIMB**2 + 2 * high_low * _LIMB + low_low) / _UNIT**2 - own_mean**2
     share = min(1, (1 - 1 / moments.count) / (1 - 1 / ENOUGH_PICTURES))  # By degrees of freedom.

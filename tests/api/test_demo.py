@@ -40,7 +40,9 @@ def test_the_demo_is_made_once_beside_the_users_collections_and_its_samples_find
     assert server.items("/collections/demo/images") == before
     assert [each["materials"] for each in server.items("/collections")] == [1, 0, 36]
 
-    single = [sample for sample in made["samples"] if len(sample["materials"]) == 1]
+    single = [sample for sample in made["samples"] if len(sample["materials"]) == 1][
+        1:
+    ]  # A room needs the network.
     photos = [server.get(f"/demo/samples/{sample['name']}").content for sample in single]
     assert len(photos) == 4
     assert [server.ranked("demo-3", photo, k=1) for photo in photos] == [each["materials"] for each in single]
@@ -94,4 +96,7 @@ def test_the_demos_colourways_and_look_alikes_are_no_duplicates(tmp_path, monkey
         server.post("/demo")
         server.add("demo", _remembered("Denim"), "Jeans", region="20,20,300,300")
         pairs = server.items("/collections/demo/duplicates")
+        assert server.ranked("demo", server.get("/demo/samples/room").content, k=1) == ["Natural oak plank"]
+        [tile] = server.items("/collections/demo/images", material="Rust star")
+        assert 0.25 < tile["surface"]["area"] < 0.45
     assert [pair["materials"] for pair in pairs] == [["Denim", "Jeans"]]

@@ -6,8 +6,6 @@ from pydantic import ValidationError
 from scipy import ndimage
 
 from app.boundaries import METHODS, WORKING_AREA, LiteOptions, detect
-from app.boundaries.collages import collage, irregular_parts
-from app.boundaries.pieces import MOST_PIECES, SMALLEST_PIECE, split
 from app.errors import InvalidRequestError
 
 
@@ -91,20 +89,3 @@ def test_each_option_of_pb_lite_takes_effect_at_its_bounds(choice):
 def test_options_out_of_bounds_are_refused(choice):
     with pytest.raises(ValidationError):
         LiteOptions(**choice)
-
-
-@pytest.mark.parametrize("seed", range(3))
-def test_pieces_follow_the_borders_of_a_collage(seed):
-    materials = [grain(0, (0.6, 5)), grain(1, 2) // 2, grain(2, 0.7) // np.uint8([1, 2, 3])]
-    parts = irregular_parts((240, 320), 3, np.random.default_rng(seed))
-    pieces, _ = split(collage(parts, materials))
-    overlap = np.array([np.bincount(parts[pieces == piece], minlength=3) for piece in np.unique(pieces)])
-    assert overlap.max(axis=1).sum() > 0.97 * parts.size
-    assert len(overlap) <= 6
-
-
-def test_a_busy_picture_gives_few_pieces_and_none_tiny():
-    squares = np.random.default_rng(0).integers(0, 256, (12, 12, 3), dtype=np.uint8)
-    pieces, _ = split(squares.repeat(24, axis=0).repeat(24, axis=1))
-    assert 1 < pieces.max() < MOST_PIECES
-    assert np.bincount(pieces.ravel()).min() >= SMALLEST_PIECE * pieces.size

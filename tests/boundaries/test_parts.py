@@ -2,14 +2,13 @@
 
 import numpy as np
 import pytest
-from PIL import Image, ImageOps
 from scipy import ndimage
 from skimage.color import rgb2lab
 from skimage.draw import polygon2mask
 
-from app.boundaries import edges, filters, joining, regions, shapes, textons
-from app.boundaries.collages import irregular_parts
-from app.boundaries.views import views
+from app.boundaries import edges, filters, joining, regions, textons
+from app.imaging.lab import lab
+from app.surfaces import shapes
 
 
 def clouds(seed, shape=(60, 75), sigma=3):
@@ -23,7 +22,7 @@ def test_filters_agree_with_the_libraries():
     slopes = [ndimage.sobel(plane, axis) / 8 for axis in (1, 0)]
     np.testing.assert_allclose(filters.sobel_gradient(plane), slopes, atol=1e-6)
     pixels = np.random.default_rng(0).integers(0, 256, (20, 30, 3), dtype=np.uint8)
-    np.testing.assert_allclose(100 * filters.lab(pixels), rgb2lab(pixels).transpose(2, 0, 1), atol=0.05)
+    np.testing.assert_allclose(100 * lab(pixels), rgb2lab(pixels).transpose(2, 0, 1), atol=0.05)
 
 
 def test_textons_are_k_means_clusters_of_the_whole_filter_bank():
@@ -107,45 +106,16 @@ def test_no_rungs_join_two_close_contours():
     assert contours[np.abs(np.abs(across) - 4) < 1].max() > 0.8
 
 
-@pytest.mark.parametrize("rule", [joining.Rule(), joining.Rule(0.5, 0.08, 0.04, 12)])
-def test_joining_is_the_same_as_measuring_every_border_afresh(rule):
+def test_joining_is_the_same_as_measuring_every_border_afresh():
     strength = clouds(4, (30, 36), 1.2)
-    basins, _ = regions.watershed(strength)
+    basins, count = regions.watershed(strength)
     first, labels = regions.arcs_between(basins, strength), basins.copy()
     expected = np.full(len(first.lengths), np.inf)
     while (arcs := regions.arcs_between(labels, strength)).lengths.size:
-        one, other = (np.bincount(labels.ravel()) / labels.size)[arcs.sides]
-        costs = arcs.strengths * (one * other / (one + other)) ** rule.area_power
-        if len(np.unique(labels)) <= rule.most:
-            costs[(costs > rule.dearest) & (np.minimum(one, other) >= rule.smallest)] = np.inf
-        if costs.min() == np.inf:
-            break
+        costs = arcs.strengths
         kept, gone = arcs.sides[:, costs.argmin()]
         labels[labels == gone] = kept
         joined = first.crack_arcs[np.equal(*labels.ravel()[first.cracks])]
         expected[joined[np.isinf(expected[joined])]] = costs.min()
-    areas = np.bincount(basins.ravel()) / basins.size
-    owners, levels = joining.join(first.sides, first.lengths, first.strengths, areas, rule)
+    levels = joining.join(first.sides, first.lengths, first.strengths, count)
     np.testing.assert_allclose(levels, expected)
-    assert np.array_equal(np.equal(*owners[first.sides]), np.isfinite(expected))
-
-
-@pytest.mark.parametrize(("side", "zoom"), [(150, 1), (151, 3), (152, 7), (38, 1)])
-def test_views_show_nothing_from_outside_their_region(side, zoom):
-    mask = irregular_parts((side, side), 3, np.random.default_rng(side)) == 0
-    photo = np.dstack([255 * np.kron(mask, np.ones((zoom, zoom), np.uint8))] * 3)
-    pictures = views(photo, mask, 256 * 256, 48)
-    assert len(pictures) == 3
-    assert all(min(each.shape[:2]) >= 48 and each.min() == 255 for each in pictures)
-
-
-def test_the_central_square_of_one_view_shows_both_ends_of_a_long_region():
-    photo, mask = np.zeros((100, 260, 3), np.uint8), np.ones((100, 260), bool)
-    photo[:, :20, 0] = photo[:, -20:, 1] = 255
-    squares = [ImageOps.fit(Image.fromarray(each), (64, 64)) for each in views(photo, mask, 256 * 256, 48)]
-    assert [np.max(each, axis=(0, 1)).tolist() for each in squares] == [[0, 0, 0]] * 2 + [[255, 255, 0]]
-
-
-def test_a_sliver_still_has_views():
-    mask = np.eye(60, dtype=bool) | np.eye(60, k=1, dtype=bool)
-    assert all(min(each.shape[:2]) >= 48 for each in views(np.zeros((60, 60, 3), np.uint8), mask, 4096, 48))

@@ -145,7 +145,7 @@ def test_a_search_says_whether_it_found_something(api, run, collection, folder):
     api.add(name, png(1), "oak")
     assert "Probably oak." in run("search", name, photo)
     api.add(name, png(1), "twin")
-    assert "Probably one of these." in run("search", name, photo)
+    assert "Possibly oak." in run("search", name, photo)
 
 
 def test_upkeep_commands(api, run, tmp_path):

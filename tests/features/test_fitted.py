@@ -6,6 +6,7 @@ from functools import cache
 import numpy as np
 import pytest
 from PIL import Image
+from skimage.color import rgb2lab
 
 from app.features import describe, lookup
 from app.features.fitted import colour, local_shape
@@ -48,8 +49,9 @@ def test_another_part_is_found_when_turned_further_away_and_in_dim_warm_light(na
 
 @both
 def test_grey_and_colour_pictures_find_each_other(name):
-    found = distances(name, [grey(photo(material, 1)) for material in MATERIALS], map(photo, MATERIALS))
-    assert found.argmin(1).tolist() == found.argmin(0).tolist() == list(MATERIALS)
+    distinct = [material for material in MATERIALS if material != 2]  # In grey, 2 and 3 are the same stripes.
+    found = distances(name, [grey(photo(material, 1)) for material in distinct], map(photo, distinct))
+    assert found.argmin(1).tolist() == found.argmin(0).tolist() == list(range(len(distinct)))
 
 
 @both
@@ -72,9 +74,10 @@ def test_colour_tells_colourways_apart_and_zero_gathers_them(name):
 def test_flat_pictures_give_vectors_of_the_usual_length(name, fill, shape):
     vector = describe(np.full((*shape, 3), fill, np.uint8), name)
     assert (vector.dtype, vector.shape) == (np.float32, (lookup(name).size,))
-    assert np.linalg.norm(vector[: -colour.SIZE]) == pytest.approx(1, abs=1e-4)
+    parts = lookup(name).split(vector)
+    assert np.linalg.norm(parts.pattern) == pytest.approx(1, abs=1e-4)
     expected = colour.MONOCHROME_LENGTH if np.isscalar(fill) else 1
-    assert np.linalg.norm(vector[-colour.SIZE :]) == pytest.approx(expected, abs=1e-3)
+    assert np.linalg.norm(parts.colour) == pytest.approx(expected, abs=1e-3)
 
 
 @both
@@ -110,5 +113,16 @@ def test_stripes_line_up_in_one_direction_and_their_energy_moves_with_their_scal
     np.testing.assert_allclose(coarse[3:6, 0], fine[1:4, 0], atol=0.1)  # an octave is two levels
 
 
-def test_the_shipped_fit_is_under_four_megabytes():
-    assert 0 < sum(path.stat().st_size for path in ModelSettings().fit_dir.iterdir()) < 4_000_000
+@pytest.mark.parametrize("fill", [(0, 0, 0), (255, 255, 255), (0, 0, 255), (180, 140, 90)])
+def test_the_shade_is_the_mean_lab_colour(fill):
+    pixels = np.full((64, 128, 3), fill, np.uint8)
+    pixels[:, :32] = 120
+    *shade, monochrome = lookup("robust").split(describe(pixels, "robust")).shade
+    np.testing.assert_allclose(128 * np.array(shade), rgb2lab(pixels).mean((0, 1)), atol=0.6)
+    assert monochrome == (len(set(fill)) == 1)
+
+
+def test_the_descriptors_fit_ships_in_under_four_megabytes_and_the_surface_head_in_under_one():
+    sizes = {path.stem: path.stat().st_size for path in ModelSettings().fit_dir.iterdir()}
+    assert 0 < sizes.pop("surfaces") < 1_000_000
+    assert 0 < sum(sizes.values()) < 4_000_000

@@ -14,6 +14,7 @@ from safetensors.numpy import save_file
 from scipy import special
 
 from app.features.fitted import fit_files, graph, network, robust, weights
+from app.features.picture import Picture
 from tests.pictures import texture
 from tests.serving import spawned
 
@@ -27,7 +28,7 @@ def published():
 
 def tokens(layers, **options):
     session = network.open_session(graph.build(layers, **options))
-    return session.run(None, {"patches": robust.patches(PIXELS[None])})
+    return session.run(None, robust.inputs(PIXELS))
 
 
 def plain_tokens(tensors, blocks):
@@ -69,8 +70,11 @@ def plain_tokens(tensors, blocks):
 
 def test_the_graph_computes_the_published_network(published):
     name = "embeddings.position_embeddings"
-    tensors = published | {name: published[name][:, : 1 + robust.GRID**2]}  # so that none are resized
-    ours = tokens(weights.folded(tensors, robust.GRID, max(robust.TAPS)), integers=False)
+    first, grid = published[name][0, 0], published[name][0, 1:].reshape(37, 37, -1)
+    resampling = weights.position_resampling(robust.GRID)
+    resized = np.einsum("ay,bx,yxc->abc", resampling, resampling, grid, optimize=True)
+    tensors = published | {name: np.vstack([first, *resized])[None]}
+    ours = tokens(weights.folded(published, weights.PUBLISHED_GRID, max(robust.TAPS)), integers=False)
     np.testing.assert_allclose(ours[1][0], plain_tokens(tensors, robust.TAPS[1]), atol=2e-3)
 
 
@@ -79,7 +83,7 @@ def test_the_prepared_integers_agree_with_floats():
         return robust.pattern(taps, {part: fit_files.in_use(part) for part in robust.PARTS})
 
     exact = pattern(tokens(network.layers(), integers=False))
-    assert exact @ pattern(network.tokens(robust.patches(PIXELS[None]))) > 0.97
+    assert exact @ pattern(network.look(Picture(PIXELS.transpose(1, 2, 0).astype(np.uint8))).taps) > 0.97
 
 
 def test_no_two_products_can_overflow_sixteen_bits_on_processors_without_vnni():

@@ -43,7 +43,16 @@ def test_a_toy_fit_has_the_shipped_parts_and_is_not_trained_twice(maps, tmp_path
     out = tmp_path / "fit"
     refit(maps, out, 4, 1, 0)
     for folder in (out, out / "half"):
-        for part in ("adapters", "robust", "covariance", "classic", "colour", "confidence"):
+        for part in (
+            "adapters",
+            "robust",
+            "covariance",
+            "classic",
+            "colour",
+            "poses",
+            "surfaces",
+            "confidence",
+        ):
             made, shipped = fit_files.load(part, folder), fit_files.load(part)
             assert {name: made[name].shape for name in made} == {
                 name: shipped[name].shape for name in shipped
@@ -51,7 +60,7 @@ def test_a_toy_fit_has_the_shipped_parts_and_is_not_trained_twice(maps, tmp_path
             assert all(np.isfinite(array).all() for array in made.values())
     monkeypatch.setattr("app.fitting.training.learn", pytest.fail)
     fit_files.path_of("covariance", out / "half").unlink()
-    np.savez(out / "half" / "unseen.npz", robust=np.zeros(3))  # Outdated by the missing stage.
+    np.savez(out / "half" / "unseen-3.npz", robust=np.zeros(3))  # Outdated by the missing stage.
     refit(maps, out, 4, 1, 0)
     for stage in ("whiten", "describe_unseen"):
         monkeypatch.setattr(f"app.fitting.training.{stage}", pytest.fail)
@@ -60,13 +69,14 @@ def test_a_toy_fit_has_the_shipped_parts_and_is_not_trained_twice(maps, tmp_path
 
 def test_the_network_that_is_fitted_is_the_one_that_serves():
     torch = pytest.importorskip("torch", reason="needs the fit extra")
-    from app.features.fitted import graph, network, robust
+    from app.features.fitted import graph, network, robust, weights
     from app.fitting.adapters import pooled
 
     pixels = texture(1, size=(robust.SIDE,) * 2).transpose(2, 0, 1)[None].astype(np.float32)
     layers = network.layers()
-    taps = network.open_session(graph.build(layers, integers=False)).run(
-        None, {"patches": robust.patches(pixels)}
+    for_fitting = robust.adapted(
+        weights.folded(weights.published(), robust.GRID, 12), fit_files.load("adapters")
     )
-    fitted = pooled(torch.tensor(pixels), {name: torch.tensor(array) for name, array in layers.items()})
+    taps = network.open_session(graph.build(layers, integers=False)).run(None, robust.inputs(pixels[0]))
+    fitted = pooled(torch.tensor(pixels), {name: torch.tensor(array) for name, array in for_fitting.items()})
     np.testing.assert_allclose(fitted.numpy(), np.hstack([robust.pool(tap, np) for tap in taps]), atol=2e-3)

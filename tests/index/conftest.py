@@ -43,7 +43,7 @@ class Store:
         self.descriptor, self.next_key = lookup(name), 1
         counters = {"material_count": 0, "image_count": 0, "metadata_revision": 0, "created": 0}
         row = {"id": uuid.uuid4().hex, "descriptor": name, "version": 1, "position": 0, "ready": True}
-        empty = Moments.of(np.empty((0, self.descriptor.size))).to_bytes()
+        empty = Moments.of(np.empty((0, self.descriptor.stored_size))).to_bytes()
         with self.database.write("test") as connection:
             connection.execute(delete(tables.collections))
             connection.execute(
@@ -59,6 +59,8 @@ class Store:
         return plain.like(self.descriptor, count, next(self.seeds))
 
     def add(self, values, images_each=1):
+        if values.shape[1] == self.descriptor.size:
+            values = plain.as_stored(self.descriptor, values, self.next_key)
         picture = {"region": "", "filename": "", "media_type": "", "width": 1, "height": 1, "created": 0}
         with self.database.write("test") as connection:
             images = self.next_key + np.arange(len(values))

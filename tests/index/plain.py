@@ -7,7 +7,10 @@ from app.features.priors import prior
 
 
 def dissimilarity(measure, query, vectors):
-    """From one vector to each of several."""
+    """From one vector to each of several images: to the nearest of an image's vectors."""
+    if vectors.shape[1] > len(query):
+        parts = np.split(vectors, vectors.shape[1] // len(query), axis=1)
+        return np.min([dissimilarity(measure, query, part) for part in parts], axis=0)
     query, vectors = query.astype(float), vectors.astype(float)
     mean, deviation = measure.statistics.mean, measure.statistics.deviation
     differences = abs(vectors - query)
@@ -27,9 +30,18 @@ def dissimilarity(measure, query, vectors):
             ours, theirs = query + 1e-5, vectors + 1e-5
             return (ours * np.log(ours / theirs)).sum(1).clip(0)
         case "cosine":
-            cut, share = len(query) - measure.descriptor.colour_size, measure.colour / 2
-            pattern, colour = ((part**2).sum(1) / 2 for part in np.split(differences, [cut], axis=1))
-            return (1 - share) * pattern + share * np.log(1 + colour / 0.03) / np.log(1 + 1 / 0.03)
+            ends = np.cumsum([measure.descriptor.shade_size, measure.descriptor.colour_size])[::-1]
+            pattern, colour, shade = np.split(differences, len(query) - ends, axis=1)
+            colour = np.log(1 + (colour**2).sum(1) / 2 / 0.03) / np.log(1 + 1 / 0.03)
+            if shade.size:
+                lightness, a, b = 128 * shade[:, :3].T
+                chroma = np.hypot(a, 0.55 * b).clip(0, np.where(shade[:, 3] > 0.5, 3, np.inf))
+                colour = (
+                    0.48 * colour
+                    + 0.11 * np.log(1 + (chroma / 1.3) ** 2)
+                    + 0.035 * np.log(1 + (lightness / 5) ** 2)
+                )
+            return (1 - measure.colour / 2) * (pattern**2).sum(1) / 2 + measure.colour / 2 * colour
 
 
 def ranking(query, rows):
@@ -56,6 +68,19 @@ def like(descriptor, count, seed=0):
     if descriptor.metric == "kl":
         vectors = abs(vectors) / abs(vectors).sum(1, keepdims=True)
     if descriptor.metric == "cosine":
-        for part in np.split(vectors, [descriptor.size - descriptor.colour_size], axis=1):
+        descriptor.split(vectors).shade[:, 3:] = random.random((count, 1)) < 0.1  # Monochrome.
+        for part in descriptor.split(vectors)[:2]:
             part /= np.linalg.norm(part, axis=1, keepdims=True)
     return descriptor.rounded(vectors.astype(np.float32))
+
+
+def as_stored(descriptor, vectors, seed=0):
+    """Each vector followed by as many others as an image has, which lean toward another pattern."""
+    leaning = (
+        like(descriptor, len(vectors), 1000 * seed + 999 - at) for at in range(1, descriptor.stored_vectors)
+    )
+    blends = (
+        [descriptor.blend([one, one, other]) for one, other in zip(vectors, others, strict=True)]
+        for others in leaning
+    )
+    return np.hstack([vectors, *blends])

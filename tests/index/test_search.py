@@ -6,10 +6,11 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
+from app.catalogue.store import vectors
 from app.features import lookup
 from app.index import ranking
 from app.index.dissimilarity import Measure
-from app.index.interface import Query
+from app.index.interface import Query, Rows
 from app.index.ranking import Scored
 
 
@@ -178,3 +179,28 @@ def test_the_depth_grows_while_the_indexs_order_is_in_doubt(metric, rough, exact
     found = ranking.rerank(query, candidates, ranking.joined([]), most=9000)
     assert found.distances.tolist() == sorted(exact)[:10]
     assert asked == depths if depths else len(asked) > 1
+
+
+@pytest.mark.parametrize("count", [300, 2500])
+def test_an_image_is_found_by_any_of_its_vectors(store, count):
+    rows = store.create("robust", count)
+    store.settle()
+    for shot in np.split(rows.vectors[[7]], 2, axis=1):
+        _, hits = store.ask(shot)
+        assert (hits[0].image, hits[0].distance) == (rows.images[7], pytest.approx(0, abs=1e-6))
+
+
+def test_images_that_are_described_again_are_found_by_their_new_vectors_alone(store):
+    rows = store.create("car2d_kl", 4000)
+    store.settle()
+    changed = rows._replace(
+        images=rows.images[:600], materials=rows.materials[:600], vectors=store.fresh(600)
+    )
+    for batch in np.split(np.arange(600), 6):
+        store.remove(changed.images[batch])
+        with store.database.write("test") as connection:
+            vectors.add(connection, store.space_key, Rows(*(column[batch] for column in changed)))
+    for _ in range(2):  # Before the index has caught up, and after.
+        for shots in (changed.vectors[[5]], rows.vectors[[5]]):
+            store.check(1, shots)
+        store.settle()

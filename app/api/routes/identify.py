@@ -5,8 +5,8 @@ from typing import Annotated
 from fastapi import APIRouter, Form
 
 from app.api.inputs import MULTIPART, CollectionName, File, OpenCatalogue, RankingOptions
-from app.catalogue import scenes
 from app.schemas import Scene
+from app.search import scenes
 
 router = APIRouter(prefix="/collections/{name}", tags=["search"])
 
@@ -21,5 +21,5 @@ class IdentifyForm(RankingOptions):
 def identify(
     catalogue: OpenCatalogue, name: CollectionName, form: Annotated[IdentifyForm, Form(media_type=MULTIPART)]
 ) -> Scene:
-    """Split a photo into its large regions of one material, and search each. The largest comes first."""
+    """Find each large surface of a photo, and search each. The largest comes first."""
     return scenes.identify(catalogue, collection=name, file=form.file.file, options=form.search_options())

@@ -16,10 +16,10 @@ from app.api.inputs import (
     RegionOption,
     optional_text,
 )
-from app.catalogue import images, uploads
+from app.catalogue import corrections, images, uploads
 from app.catalogue.metadata import parse_object
 from app.limits import MOST_PAGE_ITEMS
-from app.schemas import Image, Page, Vectors
+from app.schemas import Image, ImageUpdate, Page, Role, Vectors
 
 router = APIRouter(prefix="/collections/{name}/images", tags=["images"])
 _UNCHANGING = {"Cache-Control": "private, max-age=3600"}
@@ -31,6 +31,9 @@ class UploadForm(RegionOption):
     file: File
     material: str = Field(description="Its name. A new name makes a new material.", examples=["Oak 12"])
     metadata: str = optional_text('A JSON object to merge into the material\'s, such as `{"kind": "wood"}`.')
+    role: Role | None = Field(
+        None, description="A `display` picture is shown and never searched. Left out, the service decides."
+    )
 
 
 @router.post("", status_code=201, responses={200: {"model": Image, "description": "It was stored already"}})
@@ -42,7 +45,9 @@ def upload_image(
 ) -> Image:
     """Add a picture. When the reply arrives, it is searchable and safe on disk."""
     metadata = parse_object(form.metadata, "metadata") if form.metadata else {}
-    upload = uploads.Upload(form.material, metadata, form.parsed_region(), form.file.filename or "")
+    upload = uploads.Upload(
+        form.material, metadata, form.parsed_region(), form.file.filename or "", form.role
+    )
     image, is_new = uploads.add_image(catalogue, collection=name, file=form.file.file, upload=upload)
     response.status_code = 201 if is_new else 200
     return image
@@ -70,6 +75,14 @@ def get_image(catalogue: OpenCatalogue, name: CollectionName, image_id: str) -> 
     return images.get_image(catalogue, collection=name, image_id=image_id)
 
 
+@router.patch("/{image_id}")
+def update_image(
+    catalogue: OpenCatalogue, name: CollectionName, image_id: str, changes: ImageUpdate
+) -> Image:
+    """Correct its role, or the part of it that is searched. When the reply arrives, searches heed that."""
+    return corrections.update_image(catalogue, collection=name, image_id=image_id, changes=changes)
+
+
 @router.delete("/{image_id}", status_code=204)
 def delete_image(catalogue: OpenCatalogue, name: CollectionName, image_id: str) -> None:
     """Remove it everywhere. A material goes with its last image."""
@@ -86,12 +99,12 @@ def get_original(catalogue: OpenCatalogue, name: CollectionName, image_id: str) 
 
 @router.get("/{image_id}/thumbnail", response_class=Response, responses=downloads.documented("image/jpeg"))
 def get_thumbnail(catalogue: OpenCatalogue, name: CollectionName, image_id: str) -> Response:
-    """A small upright JPEG of what was described, with no EXIF."""
+    """A small upright JPEG of the picture, or of the region that was uploaded, with no EXIF."""
     content = images.read_thumbnail(catalogue, collection=name, image_id=image_id)
     return Response(content, media_type="image/jpeg", headers=_UNCHANGING)
 
 
 @router.get("/{image_id}/descriptors")
 def get_vectors(catalogue: OpenCatalogue, name: CollectionName, image_id: str) -> Vectors:
-    """Its stored vectors."""
+    """The vector of its surface, by each descriptor. A `display` picture has none."""
     return images.read_vectors(catalogue, collection=name, image_id=image_id)

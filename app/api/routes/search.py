@@ -13,9 +13,12 @@ from app.api.inputs import (
     PageWanted,
     RankingOptions,
     RegionOption,
+    optional_text,
 )
-from app.catalogue import duplicates, search
+from app.errors import InvalidRequestError
+from app.imaging.region import Mark, Point
 from app.schemas import Duplicate, Page, Ranking
+from app.search import duplicates, photos
 
 router = APIRouter(prefix="/collections/{name}", tags=["search"])
 
@@ -24,6 +27,13 @@ class SearchForm(RankingOptions, RegionOption):
     """Shots of one material."""
 
     file: list[File] = Field(min_length=1)
+    point: str = optional_text("`x,y` in pixels of the upright picture: search the surface there.")
+
+    def parsed_mark(self) -> Mark | None:
+        """The point or the region, if one was given."""
+        if self.point and self.region:
+            raise InvalidRequestError("Give a `point` or a `region`, not both.")
+        return Point.parse(self.point) if self.point else self.parsed_region()
 
 
 @router.post("/search")
@@ -32,8 +42,8 @@ def search_by_pictures(
 ) -> Ranking:
     """Which material is in this photo? Each material comes once, at the distance of its best image."""
     files = [upload.file for upload in form.file]
-    return search.search(
-        catalogue, collection=name, files=files, region=form.parsed_region(), options=form.search_options()
+    return photos.search(
+        catalogue, collection=name, files=files, mark=form.parsed_mark(), options=form.search_options()
     )
 
 
@@ -42,7 +52,7 @@ def find_similar(
     catalogue: OpenCatalogue, name: CollectionName, image_id: str, options: Annotated[RankingOptions, Query()]
 ) -> Ranking:
     """Rank the other materials by a stored image."""
-    return search.similar(catalogue, collection=name, image_id=image_id, options=options.search_options())
+    return photos.similar(catalogue, collection=name, image_id=image_id, options=options.search_options())
 
 
 @router.get("/duplicates")

@@ -173,13 +173,15 @@ def _extend(connection: Connection, space: Space, cache: Cache, latest: int) -> 
     )
     if not moved.rowcount:
         return
+    # A removal that the database has forgotten leaves a point behind. Searches pass over it, and it goes
+    # here if its image is described again.
+    changed = " UNION ALL ".join(
+        f"SELECT image_key FROM {table} WHERE space_key = :space AND sequence > :after AND sequence <= :until"
+        for table in ("removals", "vectors")
+    )
+    connection.execute(text(f"DELETE FROM {cache.name} WHERE image_key IN ({changed})"), values)
     added = vectors.batches(connection, space.key, cache.sequence, until)
     _copy(connection, cache.name, read_sketch(connection, cache), added)
-    # A removal that the database has forgotten leaves a point behind, which searches pass over.
-    removed = (
-        "SELECT image_key FROM removals WHERE space_key = :space AND sequence > :after AND sequence <= :until"
-    )
-    connection.execute(text(f"DELETE FROM {cache.name} WHERE image_key IN ({removed})"), values)
 
 
 def _copy(connection: Connection, name: str, fitted: Sketch, batches: Iterable[Rows]) -> None:

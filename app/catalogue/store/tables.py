@@ -17,6 +17,7 @@ from sqlalchemy import (
     Table,
     Text,
     UniqueConstraint,
+    false,
 )
 
 Record = Row[*tuple[Any, ...]]
@@ -100,7 +101,14 @@ images = Table(
     Column("width", Integer, nullable=False),
     Column("height", Integer, nullable=False),
     Column("created", Double, nullable=False),
+    Column("role", Text, nullable=False, server_default="surface"),  # A `display` image has no vectors.
+    Column("role_chosen", Boolean, nullable=False, server_default=false()),
+    Column("is_room", Boolean, nullable=False, server_default=false()),
+    Column("mark", Text, nullable=False, server_default=""),  # The owner's point or rectangle, if any.
+    Column("surface", JSON),
+    Column("surveyed", Integer, nullable=False, server_default="0"),  # An `indexing.Surveyed`.
     UniqueConstraint("material_key", "sha256", "region"),
+    Index(None, "collection_key", "surveyed"),
     Index(None, "collection_key", "key"),
     sqlite_autoincrement=True,
 )
@@ -131,7 +139,7 @@ vectors = Table(
     _owner("space", primary_key=True),
     Column("sequence", BigInteger, nullable=False),
     Column("material_key", _KEY, nullable=False),
-    Column("data", LargeBinary, nullable=False),  # Little-endian float32.
+    Column("data", LargeBinary, nullable=False),  # The image's vectors end to end, as little-endian float32.
     Index(None, "space_key", "sequence", unique=True),
 )
 

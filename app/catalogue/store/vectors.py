@@ -8,9 +8,9 @@ import numpy as np
 from sqlalchemy import Connection, bindparam, delete, insert, select, update
 
 from app.arrays import Floats
+from app.catalogue.spaces import descriptor_of
 from app.catalogue.store.database import Database
 from app.catalogue.store.tables import Record, removals, spaces, vectors
-from app.features import lookup
 from app.index.checksum import MODULUS, checksum
 from app.index.interface import Changes, Rows, Space
 from app.index.statistics import Moments, statistics
@@ -40,14 +40,14 @@ def read_space(connection: Connection, space_key: int) -> Space:
     """A space as it is now."""
     row = connection.execute(_SPACE, {"space": space_key}).one()
     moments = Moments.from_bytes(row.vector_count, row.moments)
-    descriptor = lookup(row.descriptor)
+    descriptor = descriptor_of(row.descriptor)
     return Space(
         row.key, row.id, descriptor, moments.count, row.sequence, statistics(descriptor.name, moments)
     )
 
 
 def to_matrix(blobs: Sequence[bytes]) -> Floats:
-    """N×size, from N values of `vectors.data`."""
+    """N×stored size, from N values of `vectors.data`."""
     return np.frombuffer(bytearray().join(blobs), "<f4").reshape(len(blobs), -1)
 
 

@@ -13,13 +13,14 @@ import numpy as np
 from sqlalchemy import Connection, select
 from typing_extensions import Buffer
 
-from app.catalogue.access import find_collection, spaces_of
+from app.catalogue.access import find_collection
 from app.catalogue.core import Catalogue
 from app.catalogue.images import IMAGES
 from app.catalogue.pages import Paging
-from app.catalogue.search import find_space
+from app.catalogue.spaces import answering, choose_space, descriptor_names, spaces_of
 from app.catalogue.store.files import original_name
 from app.catalogue.store.tables import Record, images, materials, vectors
+from app.catalogue.store.vectors import read_space
 from app.catalogue.transfer.manifest import (
     MANIFEST_FILE,
     SHEET_FILE,
@@ -74,8 +75,9 @@ def export_vectors(catalogue: Catalogue, *, collection: str, descriptors: Sequen
     try:
         with catalogue.database.read() as connection, zipfile.ZipFile(file, "w") as archive:
             key = find_collection(connection, collection).key
-            names = descriptors or [name for name, space in spaces_of(connection, key).items() if space.ready]
-            spaces = [find_space(connection, key, name) for name in dict.fromkeys(names)]
+            stored = spaces_of(connection, key)
+            names = dict.fromkeys(descriptors or answering(stored))
+            spaces = [read_space(connection, choose_space(stored, name).key) for name in names]
             own = select(images.c.id, materials.c.name).join(materials).where(images.c.collection_key == key)
             rows = connection.execute(own.order_by(images.c.key)).all()
             for column, name in enumerate(("image_ids", "materials")):
@@ -106,7 +108,7 @@ def _write_vectors(connection: Connection, key: int, space: Space, count: int, f
         .order_by(images.c.key)
     )
     for blobs in connection.scalars(wanted.execution_options(yield_per=1000)).partitions():
-        file.write(b"".join(blob or missing for blob in blobs))
+        file.write(b"".join(blob[: len(missing)] if blob else missing for blob in blobs))
 
 
 def _read_out(file: IO[bytes]) -> Iterator[bytes]:
@@ -118,7 +120,7 @@ def _read_out(file: IO[bytes]) -> Iterator[bytes]:
 def _find(catalogue: Catalogue, collection: str) -> tuple[int, list[str]]:
     with catalogue.database.read() as connection:
         key = find_collection(connection, collection).key
-        return key, list(spaces_of(connection, key))
+        return key, descriptor_names(spaces_of(connection, key))
 
 
 def _images(catalogue: Catalogue, key: int) -> Iterator[Record]:
@@ -153,7 +155,13 @@ def _enter(found: dict[int, ManifestMaterial], row: Record) -> None:
     if row.material_key not in found:
         found[row.material_key] = ManifestMaterial(name=row.material, metadata=row.metadata)
     found[row.material_key].images.append(
-        ManifestImage(file=_path(row), region=row.region or None, filename=row.filename)
+        ManifestImage(
+            file=_path(row),
+            region=row.region or None,
+            filename=row.filename,
+            role=row.role if row.role_chosen else None,
+            mark=row.mark or None,
+        )
     )
 
 
@@ -161,11 +169,17 @@ def _sheet(found: list[ManifestMaterial]) -> bytes:
     fields = list(dict.fromkeys(field for material in found for field in material.metadata))
     text = io.StringIO()
     writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)  # So that no semicolon can begin a cell.
-    writer.writerow(["file", "material", "image region", *map(safe_cell, fields)])
+    pictures = [image for material in found for image in material.images]
+    extras = [
+        "region",
+        *(name for name in ("role", "mark") if any(getattr(image, name) for image in pictures)),
+    ]
+    writer.writerow(["file", "material", *(f"image {name}" for name in extras), *map(safe_cell, fields)])
     for material in sorted(found, key=lambda material: material.name):
         cells = [_cell(material.metadata.get(field, "")) for field in fields]
         writer.writerows(
-            [image.file, safe_cell(material.name), image.region or "", *cells] for image in material.images
+            [image.file, safe_cell(material.name), *(getattr(image, name) or "" for name in extras), *cells]
+            for image in material.images
         )
     return text.getvalue().encode("utf-8-sig")
 

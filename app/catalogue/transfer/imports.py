@@ -23,7 +23,7 @@ from app.catalogue.uploads import OvertakenError, Upload, prepare, storing
 from app.errors import InvalidRequestError, NotFoundError, TexturefindError, TooLargeError, UnavailableError
 from app.imaging.region import Region
 from app.limits import MOST_MANIFEST_BYTES, MOST_ZIP_EXPANSION
-from app.schemas import Failure, Job, Metadata
+from app.schemas import Failure, Job, Metadata, Role
 
 _FILES_A_TASK = 16
 _BYTES_A_TASK = 32_000_000
@@ -38,6 +38,8 @@ class _Item(NamedTuple):
     place: int | None = None
     region: str | None = None
     filename: str | None = None
+    role: Role | None = None
+    mark: str | None = None
 
 
 def start_import(
@@ -54,6 +56,8 @@ def start_import(
             entry.file.place,
             entry.region,
             entry.filename,
+            entry.role,
+            entry.mark,
         )
         for entry in plan.entries
     ]
@@ -129,9 +133,8 @@ class Importer:
             if item.place is None:
                 continue
             region = Region.parse(item.region) if item.region else None
-            upload = Upload(
-                item.material, item.metadata, region, item.filename or item.path.rpartition("/")[2]
-            )
+            filename = item.filename or item.path.rpartition("/")[2]
+            upload = Upload(item.material, item.metadata, region, filename, item.role, item.mark or "")
             try:
                 with turn():
                     data = read_member(archive, item.place, catalogue.settings.most_upload_mb * 10**6)

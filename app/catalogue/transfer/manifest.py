@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from app.errors import InvalidRequestError
-from app.schemas import Metadata
+from app.schemas import Metadata, Role
 
 MANIFEST_FILE = "manifest.json"
 SHEET_FILE = "manifest.csv"
@@ -22,6 +22,9 @@ class ManifestImage(_Strict):
     region: str | None = None
     filename: str | None = None
     """The name that it was first uploaded under."""
+    role: Role | None = None
+    """Only if a user chose it."""
+    mark: str | None = None
 
 
 class ManifestMaterial(_Strict):
@@ -33,9 +36,9 @@ class ManifestMaterial(_Strict):
 
 
 class Manifest(_Strict):
-    """Format 1."""
+    """Format 2. Format 1 is the same, without an image's `role` and `mark`."""
 
-    format: Literal[1] = 1
+    format: Literal[1, 2] = 2
     descriptors: list[str] | None = None
     sheet_sha256: str | None = None
     """Of the CSV that was exported with it, so that an edit there is never silently ignored."""

@@ -11,8 +11,8 @@ from app.catalogue.transfer.listing import Listed, Listing
 from app.catalogue.transfer.manifest import MANIFEST_FILE, SHEET_FILE, Manifest, read_manifest
 from app.catalogue.transfer.sheet import SheetRow, read_sheet
 from app.errors import InvalidRequestError, TexturefindError
-from app.imaging.region import Region
-from app.schemas import Failure, Metadata
+from app.imaging.region import Region, parse_mark
+from app.schemas import Failure, Metadata, Role
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,8 @@ class Entry:
     material: str
     region: str | None = None
     filename: str | None = None
+    role: Role | None = None
+    mark: str | None = None
 
 
 @dataclass
@@ -98,6 +100,19 @@ def _region(text: str | None) -> str | None:
     return str(Region.parse(text)) if text else None
 
 
+def _mark(text: str | None) -> str | None:
+    return str(parse_mark(text)) if text else None
+
+
+def _role(text: str) -> Role | None:
+    known: dict[str, Role | None] = {"": None, "auto": None, "surface": "surface", "display": "display"}
+    if text.lower() not in known:
+        raise InvalidRequestError(
+            f"An image role is surface or display, not {text!r}. Correct it, or leave it empty."
+        )
+    return known[text.lower()]
+
+
 def _follow_manifest(plan: Plan, listing: Listing, manifest: Manifest) -> set[Listed]:
     plan.descriptors, covered = manifest.descriptors, set()
     for material in manifest.materials:
@@ -107,9 +122,9 @@ def _follow_manifest(plan: Plan, listing: Listing, manifest: Manifest) -> set[Li
         for image in material.images:
             with plan.reporting(image.file):
                 covered.add(file := listing.find(image.file))
-                name, region = checked_name(material.name), _region(image.region)
+                name, region, mark = checked_name(material.name), _region(image.region), _mark(image.mark)
                 _merge(plan, name, material.metadata, image.file)
-                plan.entries.append(Entry(file, name, region, image.filename))
+                plan.entries.append(Entry(file, name, region, image.filename, image.role, mark))
     return covered
 
 
@@ -119,9 +134,10 @@ def _follow_sheet(plan: Plan, listing: Listing, rows: list[SheetRow], pictures: 
         if row.file:
             with plan.reporting(row.file):
                 covered.add(file := listing.find(row.file))
-                name, region = checked_name(row.material or file.default_material), _region(row.region)
+                name = checked_name(row.material or file.default_material)
+                entry = Entry(file, name, _region(row.region), role=_role(row.role), mark=_mark(row.mark))
                 _merge(plan, name, row.metadata, row.file)
-                plan.entries.append(Entry(file, name, region))
+                plan.entries.append(entry)
     known = plan.metadata.keys() | {file.default_material for file in pictures if file not in covered}
     for row in rows:
         if not row.file:

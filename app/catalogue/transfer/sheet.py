@@ -19,17 +19,21 @@ _ROLES = {
     "file": ("file", "filename", "filepath", "path", "image", "imagefile", "picture", "photo"),
     "material": ("material", "materialname", "name", "product", "productname"),
     "region": ("imageregion",),
+    "role": ("imagerole",),
+    "mark": ("imagemark",),
 }
 
 
 @dataclass(frozen=True)
 class SheetRow:
-    """One row. `file`, `material` and `region` are empty where it gives none."""
+    """One row. Its texts are empty where it gives none."""
 
     line: int
     file: str
     material: str
     region: str
+    role: str
+    mark: str
     metadata: Metadata
 
 
@@ -64,12 +68,12 @@ def read_sheet(data: bytes) -> list[SheetRow]:
     numbers = numeric_columns(filled, header.separator)
 
     def row(line: int, cells: list[str]) -> SheetRow:
-        file, material, region = (
+        file, material, region, image_role, mark = (
             cells[header.roles[role]] if role in header.roles else "" for role in _ROLES
         )
         texts = {name: cells[place] for place, name in names.items() if cells[place]}
         metadata = {name: numbers.get(name, {}).get(cell, cell) for name, cell in texts.items()}
-        return SheetRow(line, file, material, region, metadata)
+        return SheetRow(line, file, material, region, image_role, mark, metadata)
 
     return [row(line, cells) for line, cells in body]
 

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 import numpy as np
 from sqlalchemy import Connection, exc, exists, func, select
 
-from app.catalogue.store import vectors
+from app.catalogue.indexing import Surveyed
+from app.catalogue.store import tables, vectors
 from app.catalogue.store.database import Database, existing_database
 from app.catalogue.store.files import Files
 from app.catalogue.store.tables import Record, collections, images, loose_files, materials, spaces
@@ -66,7 +67,12 @@ def _space_faults(connection: Connection, collection: Record, space: Record) -> 
     cure = "Remove it from the collection and add it again."
     if not agrees:
         yield f"The {space.descriptor} vectors of {collection.name!r} do not match their sums. {cure}"
-    if space.ready and (lacking := collection.image_count - space.vector_count):
+    searched = images.c.role == "surface", images.c.surveyed != Surveyed.NOT_YET
+    own = tables.vectors.c.image_key == images.c.key, tables.vectors.c.space_key == space.key
+    bare = select(func.count()).where(
+        images.c.collection_key == collection.key, *searched, ~exists().where(*own)
+    )
+    if agrees and space.ready and (lacking := connection.scalar(bare)):
         yield f"{lacking} images of {collection.name!r} have no {space.descriptor} vector. {cure}"
 
 

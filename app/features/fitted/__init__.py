@@ -1,46 +1,73 @@
 """`robust` and `classic`: descriptors fitted on simulated shots, to find a material in a casual photo."""
 
-import numpy as np
+from dataclasses import replace
 
-from app.arrays import Floats
+import numpy as np
+from PIL import Image
+
+from app.arrays import Floats, Pixels
 from app.features.descriptor import Descriptor
-from app.features.fitted import classic, colour, local_shape, network, robust
+from app.features.fitted import classic, colour, local_shape, network, robust, shade
 from app.features.fitted.batches import centre_square
 from app.features.fitted.fit_files import in_use
 from app.features.picture import Picture
 
 
-def _colour(picture: Picture) -> Floats:
-    features = colour.statistics(centre_square(picture, colour.SIDE), np)
-    return np.asarray(colour.head(features, in_use("colour"))[0])
+def _colour_samples(picture: Picture) -> Pixels:
+    """About 48² pixels, spread evenly over all that the picture shows, as a single row."""
+    height, width = picture.pixels.shape[:2]
+    shown = np.ones((1, 1), np.bool_) if picture.shown is None else picture.shown
+    size = robust.grid_for(width, height, colour.SIDE**2 / shown.mean())[::-1]
+    inside = np.asarray(Image.fromarray(shown).resize(size, Image.Resampling.NEAREST))
+    reduced = np.asarray(Image.fromarray(picture.pixels).resize(size, Image.Resampling.BICUBIC))
+    return np.asarray(reduced[inside][None])
+
+
+def _robust_parts(picture: Picture) -> tuple[Floats, Floats, Floats]:
+    """The pattern before whitening, the colour and the shade."""
+    pattern = robust.pattern(picture.shared(network.look).taps, {part: in_use(part) for part in robust.PARTS})
+    samples = _colour_samples(picture)
+    features = colour.statistics(samples.transpose(2, 0, 1)[None].astype(np.float32), np)
+    return pattern, colour.head(features, in_use("colour"))[0], shade.values(samples, features[0, 0])
 
 
 def _robust(picture: Picture) -> Floats:
-    tokens = network.tokens(robust.patches(centre_square(picture, robust.SIDE)))
-    pattern = robust.pattern(tokens, {part: in_use(part) for part in robust.PARTS})
-    return np.concatenate([pattern, picture.shared(_colour)])
+    pattern, *rest = picture.shared(_robust_parts)
+    return np.concatenate([robust.whitened(pattern, in_use("poses")), *rest])
 
 
 def _classic(picture: Picture) -> Floats:
     features = local_shape.statistics(centre_square(picture, local_shape.SIDE)[0])
+    colours = colour.statistics(centre_square(picture, colour.SIDE), np)
     pattern = classic.head(features[None], in_use("classic"))
-    return np.concatenate([pattern[0], picture.shared(_colour)])
+    return np.concatenate([pattern[0], colour.head(colours, in_use("colour"))[0]])
 
 
 _TOLERATES = ("rotation", "distance", "viewpoint", "light direction", "light colour", "brightness")
 
+_ROBUST_2 = Descriptor(
+    name="robust",
+    version=2,
+    size=robust.SIZE + colour.SIZE,
+    extract=lambda picture: np.concatenate(picture.shared(_robust_parts)[:2]),
+    metric="cosine",
+    summary="DINOv2-small, adapted to materials. The most accurate on casual photos.",
+    invariant_to=_TOLERATES,
+    colour_size=colour.SIZE,
+    colour=0.5,
+    stepped=True,
+    uses_network=True,
+)
+
 DESCRIPTORS = (
-    Descriptor(
-        name="robust",
-        version=2,
-        size=robust.SIZE + colour.SIZE,
+    replace(
+        _ROBUST_2,
+        version=3,
+        size=robust.WHITENED_SIZE + colour.SIZE + shade.SIZE,
         extract=_robust,
-        metric="cosine",
-        summary="DINOv2-small, adapted to materials. The most accurate on casual photos.",
-        invariant_to=_TOLERATES,
-        colour_size=colour.SIZE,
-        colour=0.5,
-        stepped=True,
+        shade_size=shade.SIZE,
+        stored_vectors=2,
+        previous=_ROBUST_2,
     ),
     Descriptor(
         name="classic",
@@ -54,3 +81,6 @@ DESCRIPTORS = (
         colour=0.5,
     ),
 )
+
+CALIBRATED = (*DESCRIPTORS, _ROBUST_2)
+"""The descriptors that have a calibrated confidence."""

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 import onnx
 from numpy.typing import NDArray
-from onnx import helper, numpy_helper
+from onnx import TensorProto, helper, numpy_helper
 
 from app.arrays import Floats
-from app.features.fitted import robust
+from app.features.fitted import robust, weights
 from app.features.fitted.weights import HEADS, WIDTH
 
 LARGEST_WEIGHT = 63
@@ -61,26 +61,35 @@ class _Graph:
         return self.add("Add", tokens, self.linear(hidden, f"{index}.contract"))
 
 
-def build(layers: dict[str, Floats], *, integers: bool = True, thinned: bool = True) -> bytes:
-    """A model from 1×196×588 `patches` to the normalised tokens at each of `robust.TAPS`, 1×tokens×384.
+def build(layers: dict[str, Floats], *, integers: bool = True) -> bytes:
+    """A model from `robust.inputs` to the normalised tokens at each of `robust.TAPS`, 1×tokens×384.
 
-    `layers` is as `weights.folded` gives it. The options are for checks against the published network.
+    `layers` is as `weights.folded` gives it for the published grid. Without `integers` it works in float32,
+    for checks against the published network.
     """
     graph = _Graph(layers, integers)
-    patches = graph.add("Add", graph.add("MatMul", "patches", layers["patch.weight"]), layers["patch.bias"])
+    side = weights.PUBLISHED_GRID
+    positions = graph.add("MatMul", "rows", layers["patch.bias"].reshape(side, side * WIDTH))
+    positions = graph.add("MatMul", "columns", graph.add("Reshape", positions, np.array([-1, side, WIDTH])))
+    positions = graph.add("Gather", graph.add("Reshape", positions, np.array([-1, WIDTH])), "shown")
+    patches = graph.add("Add", graph.add("MatMul", "patches", layers["patch.weight"]), positions)
     tokens = graph.add("Concat", layers["class_token"][None], patches, axis=1)
     normed, taps = graph.norm(tokens), []
     for block in range(max(robust.TAPS)):
         tokens = graph.block(tokens, normed, block)
         normed = graph.norm(tokens)
         if block + 1 in robust.TAPS:
-            taps.append(helper.make_tensor_value_info(normed, onnx.TensorProto.FLOAT, [1, None, WIDTH]))
-        if thinned and block + 1 == robust.THINNED_AFTER:
-            tokens, normed = (
-                graph.add("Gather", each, robust.kept_tokens(), axis=1) for each in (tokens, normed)
-            )
-    shape = [1, len(layers["patch.bias"]), len(layers["patch.weight"])]
-    inputs = [helper.make_tensor_value_info("patches", onnx.TensorProto.FLOAT, shape)]
+            taps.append(helper.make_tensor_value_info(normed, TensorProto.FLOAT, [1, None, WIDTH]))
+        if block + 1 == robust.THINNED_AFTER:
+            tokens, normed = (graph.add("Gather", each, "kept", axis=1) for each in (tokens, normed))
+    inputs = [
+        helper.make_tensor_value_info("patches", TensorProto.FLOAT, [1, None, len(layers["patch.weight"])]),
+        *(
+            helper.make_tensor_value_info(name, TensorProto.FLOAT, [None, side])
+            for name in ("rows", "columns")
+        ),
+        *(helper.make_tensor_value_info(name, TensorProto.INT64, [None]) for name in ("shown", "kept")),
+    ]
     whole = helper.make_graph(graph.nodes, "robust", inputs, taps, graph.constants)
     versions = [helper.make_opsetid("", 17), helper.make_opsetid(_FUSED, 1)]
     return bytes(helper.make_model(whole, opset_imports=versions, ir_version=8).SerializeToString())

@@ -5,14 +5,18 @@ import logging
 import threading
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
+import numpy as np
 import onnxruntime
 from filelock import FileLock
+from PIL import Image
 
 from app.arrays import Floats
 from app.features.fitted import fit_files, robust, weights
+from app.features.picture import Picture
 
-_GRAPH_VERSION = 1
+_GRAPH_VERSION = 2
 """Raise it when `graph.build` changes, so that prepared files are made again."""
 _loading = threading.Lock()
 _log = logging.getLogger(__name__)
@@ -20,13 +24,13 @@ _log = logging.getLogger(__name__)
 
 def layers(fit: Path | None = None) -> dict[str, Floats]:
     """The published weights with a fit's adapters merged in; by default, those of the fit in use."""
-    stock = weights.folded(weights.published(), robust.GRID, max(robust.TAPS))
+    stock = weights.folded(weights.published(), weights.PUBLISHED_GRID, max(robust.TAPS))
     return robust.adapted(stock, fit_files.load("adapters", fit))
 
 
 def prepare() -> Path:
     """The prepared network's file. Only if it is missing are the published weights read, or fetched."""
-    recipe = repr((_GRAPH_VERSION, weights.REVISION, robust.GRID, robust.TAPS, robust.THINNED_AFTER)).encode()
+    recipe = repr((_GRAPH_VERSION, weights.REVISION, robust.TAPS, robust.THINNED_AFTER)).encode()
     key = hashlib.sha256(recipe + fit_files.path_of("adapters").read_bytes()).hexdigest()[:16]
     path = weights.ModelSettings().cache_dir / f"robust-{key}.onnx"
     if path.exists():
@@ -60,8 +64,26 @@ def _session() -> onnxruntime.InferenceSession:
     return open_session(prepare())
 
 
-def tokens(patches: Floats) -> list[Floats]:
-    """The normalised tokens at each tap, 1×tokens×384, for 1×196×588 inputs."""
+class Look(NamedTuple):
+    """What the network made of a picture."""
+
+    grid: tuple[int, int]
+    """Rows and columns of patches."""
+    taps: list[Floats]
+    """The normalised tokens at each tap, 1×tokens×384. The class token comes first."""
+
+
+def look(picture: Picture, session: onnxruntime.InferenceSession | None = None) -> Look:
+    """Run the network on the patches that a picture shows, or else on all of it, as about 196 patches.
+
+    `session` stands in for the network of the fit that is in use.
+    """
     with _loading:
-        session = _session()
-    return list(session.run(None, {"patches": patches}))
+        session = session or _session()
+    pixels = picture.pixels
+    if picture.shown is None:
+        rows, columns = robust.grid_for(*pixels.shape[1::-1])
+        size = columns * weights.PATCH, rows * weights.PATCH
+        pixels = np.asarray(Image.fromarray(pixels).resize(size, Image.Resampling.BICUBIC))
+    inputs = robust.inputs(pixels.transpose(2, 0, 1).astype(np.float32), picture.shown)
+    return Look((len(inputs["rows"]), len(inputs["columns"])), list(session.run(None, inputs)))

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from app.arrays import Floats, Integers
+from app.arrays import Floats, Integers, Mask
 from app.features.fitted import covariance
 from app.features.fitted.batches import Array, Library, Values, standardise, unit
-from app.features.fitted.weights import PATCH
+from app.features.fitted.weights import PATCH, position_resampling
 
 GRID = 14
 SIDE = GRID * PATCH
@@ -18,22 +18,50 @@ THINNED_AFTER = 7
 """After this many blocks, only `kept_tokens` go on."""
 HEAD_SIZE = 224
 SIZE = HEAD_SIZE + covariance.SIZE
+WHITENED_SIZE = 444
 PARTS = ("robust", "covariance")
 """The parts of a fit that `pattern` needs."""
 
 
-def kept_tokens() -> Integers:
-    """The class token and a chequerboard of patches. A texture repeats, so the later blocks need no more."""
-    row, column = np.divmod(np.arange(GRID * GRID), GRID)
-    return np.flatnonzero([True, *((row + column) % 2 == 0)])
+def grid_for(width: float, height: float, patches: float = GRID * GRID) -> tuple[int, int]:
+    """The (rows, columns) of a grid of about this shape and this many patches."""
+    shorter = max(2, round(math.sqrt(patches * min(width, height) / max(width, height))))
+    longer = max(2, round(patches / shorter))
+    return (shorter, longer) if height < width else (longer, shorter)
+
+
+def chequerboard(grid: tuple[int, ...]) -> Mask:
+    """The patches that go on to the later blocks. A texture repeats, so those need no more."""
+    return np.asarray(np.indices(grid).sum(0) % 2 == 0)
+
+
+def kept_tokens(shown: Mask) -> Integers:
+    """Which tokens go on to the later blocks: the class token, and those `shown` on the chequerboard."""
+    return np.flatnonzero(np.append(True, chequerboard(shown.shape)[shown]))
 
 
 def patches(pictures: Array) -> Array:
-    """N×patches×588: each patch's three planes, one after the other."""
-    count, grid = len(pictures), pictures.shape[-1] // PATCH
-    tiles = pictures.reshape(count, 3, grid, PATCH, grid, PATCH).swapaxes(3, 4)
-    planes = tiles.reshape(count, 3, grid * grid, -1).swapaxes(1, 2)
-    return (planes.reshape(count, grid * grid, -1) - 128) / 64
+    """N×patches×588, row by row: each patch's three planes, one after the other."""
+    count, rows, columns = len(pictures), pictures.shape[2] // PATCH, pictures.shape[3] // PATCH
+    tiles = pictures.reshape(count, 3, rows, PATCH, columns, PATCH).swapaxes(3, 4)
+    planes = tiles.reshape(count, 3, rows * columns, -1).swapaxes(1, 2)
+    return (planes.reshape(count, rows * columns, -1) - 128) / 64
+
+
+def inputs(planes: Floats, shown: Mask | None = None) -> Values:
+    """What the network takes, for 3×H×W values from 0 to 255 whose sides are multiples of 14.
+
+    `shown` has a value for each patch. The network sees only those that are set; by default, all.
+    """
+    rows, columns = planes.shape[1] // PATCH, planes.shape[2] // PATCH
+    shown = np.ones((rows, columns), np.bool_) if shown is None else shown
+    return {
+        "patches": patches(planes[None])[:, shown.ravel()],
+        "rows": position_resampling(rows),
+        "columns": position_resampling(columns),
+        "shown": np.flatnonzero(shown),
+        "kept": kept_tokens(shown),
+    }
 
 
 def pool(tokens: Array, xp: Library) -> Array:
@@ -53,6 +81,11 @@ def pattern(taps: Sequence[Floats], parts: dict[str, Values]) -> Floats:
     learnt = head(np.hstack([pool(tap, np) for tap in taps]), parts["robust"])[0]
     second = covariance.head(covariance.statistics(taps, parts["covariance"]), parts["covariance"])
     return np.concatenate([learnt, second]) * math.sqrt(0.5)
+
+
+def whitened(patterns: Floats, values: Values) -> Floats:
+    """444 values of length 1 for each 448, damped where they vary with a surface's scale, slant and folds."""
+    return np.asarray(unit(patterns @ values["output"]))
 
 
 def adapted(layers: Values, adapters: Values) -> Values:

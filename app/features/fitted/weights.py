@@ -2,6 +2,7 @@
 
 import logging
 import os
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +20,8 @@ FILE = "model.safetensors"
 PATCH = 14
 WIDTH = 384
 HEADS = 6
+PUBLISHED_GRID = 37
+"""The published position embeddings are for this many patches a side."""
 
 _IMAGENET = 255 * np.array([[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]], np.float32)
 _FINGERPRINT = ("embeddings.cls_token", 0.29097)
@@ -73,8 +76,10 @@ def published() -> dict[str, Floats]:
     return tensors
 
 
-def _cubic_resampling(source: int, target: int) -> Floats:
-    """target×source: Keys's cubic with a = −0.75 and no smoothing, as DINOv2 resizes its positions."""
+@cache
+def position_resampling(target: int) -> Floats:
+    """target×37: Keys's cubic with a = −0.75 and no smoothing, as DINOv2 resizes its positions."""
+    source = PUBLISHED_GRID
     centres = (np.arange(target) + 0.5) * source / target - 0.5
     taps = np.floor(centres).astype(int)[:, None] + np.arange(-1, 3)
     gap = np.abs(taps - centres[:, None])
@@ -114,9 +119,8 @@ def folded(tensors: dict[str, Floats], grid: int, blocks: int) -> dict[str, Floa
     The gains of the layer norms and layer scales are folded into the neighbouring linear layers.
     """
     first, positions = np.split(tensors["embeddings.position_embeddings"][0], [1])
-    side = round(len(positions) ** 0.5)
-    resampling = _cubic_resampling(side, grid)
-    resized = resampling @ positions.T.reshape(WIDTH, side, side) @ resampling.T
+    resampling = position_resampling(grid)
+    resized = resampling @ positions.T.reshape(WIDTH, PUBLISHED_GRID, PUBLISHED_GRID) @ resampling.T
     patches = "embeddings.patch_embeddings.projection"
     # `robust.patches` gives (pixel − 128) / 64, where the published network takes ImageNet's scaling.
     mean, deviation = np.repeat(_IMAGENET, PATCH * PATCH, axis=1)

@@ -23,6 +23,11 @@ def inner_box(mask: Mask) -> tuple[int, int, int, int]:
     return _inner_box(np.ascontiguousarray(mask))
 
 
+def warm_up() -> None:
+    """Compile the kernel, so that no request has to."""
+    inner_box(np.ones((2, 2), np.bool_))
+
+
 def _simplified(line: Doubles) -> Doubles:
     """The corners that keep a line within a pixel, less its last point (Douglas and Peucker, 1973).
 

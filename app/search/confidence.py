@@ -1,53 +1,70 @@
 """How likely each result is to be the material in the photo.
 
 The candidates and "none of these" compete in a conditional logit (McFadden 1974). A candidate's score
-falls with its differences in pattern and in colour, and rises with those of the runners-up: in a catalogue
-of look-alikes, a result has to be nearer to be believed. That chance is then multiplied by the chance that
-the photo is not of another colourway, which the catalogue may lack. `app.fitting.calibration` fits it all.
+falls with its differences in pattern, colour and chroma, and rises with those of the runners-up: in a
+catalogue of look-alikes, a result has to be nearer to be believed. That chance is then multiplied by the
+chance that the photo is not of another colourway, which the catalogue may lack. `app.training.confidence`
+fits it all.
+
+The runners-up also account for the catalogue's size: the more materials it has, the nearer they are.
 
 The distance itself is no term. It rewards close agreement in colour, which helps to rank. But a wood that
 the catalogue lacks has the colour of several that it holds.
 """
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 
 from app.arrays import Doubles, Floats
+from app.features import Descriptor
 from app.features.fitted.fit_files import in_use
 from app.index.cosine import colour_gaps, differences
 from app.index.dissimilarity import Measure
+from app.schemas import Verdict
 
 RIVALS = 16
 """A search ranks at least this many materials, whatever its k, so that confidence does not depend on k."""
-LARGEST_CATALOGUE = 400
-"""The most materials that a calibrated catalogue has. A larger one counts as this large."""
 FITTED_COLOUR = 0.5
 """At this `colour`, the evidence of colour counts as fitted. At 0 it is left out, and at 1 counts twice."""
-COLOUR_TERMS = (1, 3)
-"""Where that evidence is among the terms."""
+TERMS = (
+    "log pattern",
+    "log colour",
+    "log chroma",
+    "pattern",
+    "rivals' log pattern",
+    "rivals' log colour",
+    "constant",
+)
+"""What `evidence` gives, in order."""
+FOUND = 0.5
+"""A first result with more confidence than this is a match."""
+POSSIBLE = 0.25
+"""If the first five results have no more confidence than this together, the material counts as absent."""
 
 _UNRELATED = 0.8
 """About the difference between two unrelated materials. It stands in for missing runners-up."""
+_KNEES = (0.03, 0.1)
+"""Differences of pattern and of colour that are well under these all count about the same."""
 _OTHER_COLOURWAY = 0.1
 """Times `colour`, the odds beforehand that a photo of a stored pattern is of a colourway that is not."""
 
 
-@dataclass(frozen=True)
-class Verdict:
-    """Whether the first result is probably the same material, and each result's chance of being so."""
-
-    match: bool
-    confidences: Doubles
+def table_name(descriptor: Descriptor) -> str:
+    """The name of a descriptor's coefficients in the fitted part `confidence`."""
+    return f"{descriptor.name}.{descriptor.version}"
 
 
-def evidence(apart: Doubles, materials: int) -> Doubles:
-    """…×N×6 terms of each candidate's score, from …×N×2 `differences` in order of rank."""
-    runners_up = apart[..., 1:RIVALS, :]
+def evidence(apart: Doubles) -> Doubles:
+    """…×N×7 `TERMS` of each candidate's score, from …×N×3 `differences` in order of rank.
+
+    By their logarithms, the differences count relative to the runners-up's.
+    """
+    runners_up = apart[..., 1:RIVALS, :2]
     background = (runners_up.sum(-2, keepdims=True) + _UNRELATED) / (runners_up.shape[-2] + 1)
-    size = math.log(min(max(materials, 1), LARGEST_CATALOGUE))
-    return np.concatenate(np.broadcast_arrays(apart, background, np.array([1, size])), -1)
+    own = np.concatenate([np.log(apart[..., :2] + _KNEES), apart[..., 2:], apart[..., :1]], -1)
+    rivals = np.broadcast_to(np.log(background + _KNEES), apart[..., :2].shape)
+    return np.concatenate([own, rivals, np.ones_like(own[..., :1])], -1)
 
 
 def chances(scores: Doubles) -> Doubles:
@@ -59,7 +76,7 @@ def chances(scores: Doubles) -> Doubles:
 def _coefficients(measure: Measure) -> Doubles | None:
     if measure.colour is None:
         return None
-    without, fitted = in_use("confidence")[measure.descriptor.name]
+    without, fitted = in_use("confidence")[table_name(measure.descriptor)]
     return np.asarray(without + (fitted - without) * (measure.colour / FITTED_COLOUR))
 
 
@@ -70,14 +87,19 @@ def _same_colourway(measure: Measure, shots: Floats, stored: Floats) -> Doubles:
     return np.asarray(1 / (1 + _OTHER_COLOURWAY * colour * np.exp(intercept + slope * gaps)))
 
 
-def judge(measure: Measure, shots: Floats, stored: Floats, materials: int) -> Verdict | None:
-    """Judge the `stored` vectors, in order of rank, of the nearest of `materials`. None if not calibrated."""
+def judge(measure: Measure, shots: Floats, stored: Floats) -> Doubles | None:
+    """The confidence in each `stored` image, in order of rank. None if not calibrated."""
     if (coefficients := _coefficients(measure)) is None:
         return None
-    terms = evidence(differences(measure.descriptor, shots, stored).mean(0), materials)
-    confidences = chances(terms @ coefficients) * _same_colourway(measure, shots, stored)
-    confidences = np.minimum.accumulate(confidences)
-    return Verdict(bool(len(confidences) and confidences[0] > 0.5), confidences)
+    terms = evidence(differences(measure.descriptor, shots, stored).mean(0))
+    return np.minimum.accumulate(chances(terms @ coefficients) * _same_colourway(measure, shots, stored))
+
+
+def verdict_of(confidences: Doubles) -> Verdict:
+    """What to tell the user of results with these confidences, in order of rank."""
+    if len(confidences) and confidences[0] > FOUND:
+        return "found"
+    return "possibly" if confidences[:5].sum() > POSSIBLE else "absent"
 
 
 def same_material(measure: Measure, shots: Floats, stored: Floats, odds: float = 1) -> Doubles | None:
@@ -87,6 +109,6 @@ def same_material(measure: Measure, shots: Floats, stored: Floats, odds: float =
     """
     if (coefficients := _coefficients(measure)) is None:
         return None
-    terms = evidence(differences(measure.descriptor, shots, stored).mean(0)[:, None], 1)
+    terms = evidence(differences(measure.descriptor, shots, stored).mean(0)[:, None])
     alone = chances(terms @ coefficients + math.log(odds))[:, 0]
     return np.asarray(alone * _same_colourway(measure, shots, stored))

@@ -7,14 +7,15 @@ from sqlalchemy import select
 
 from app.catalogue.core import Catalogue
 from app.catalogue.pages import Paging
-from app.catalogue.search import Scope, SearchOptions, look_up, open_scope, stored_vectors
 from app.catalogue.store import tables
 from app.catalogue.store.tables import Record, images, materials
 from app.catalogue.store.vectors import to_matrix
 from app.errors import InvalidRequestError
-from app.index.confidence import same_material
 from app.index.interface import Query
 from app.schemas import Duplicate, Page
+from app.search.confidence import same_material
+from app.search.ranking import look_up, stored_vectors
+from app.search.scope import Scope, SearchOptions, open_scope
 
 _NEIGHBOURS = 10
 _IMAGES_A_MATERIAL = 16
@@ -58,7 +59,7 @@ def _pairs(
         own = connection.execute(stored.limit(_IMAGES_A_MATERIAL)).all()
     best: dict[int, Duplicate] = {}
     for image in own:
-        shot = to_matrix([image.data])
+        shot = to_matrix([image.data])[:, : scope.measure.descriptor.size]
         query = Query(shot, scope.measure, _NEIGHBOURS, exclude=material.key)
         hits = [hit for hit in catalogue.index.nearest(scope.space, query) if hit.material > material.key]
         found = look_up(catalogue, scope.space, hits)

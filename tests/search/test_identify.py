@@ -7,7 +7,6 @@ from skimage.draw import polygon2mask
 from typer.testing import CliRunner
 
 from app.boundaries.collages import collage, irregular_parts
-from app.boundaries.pieces import split
 from app.cli import cli
 from tests.pictures import encoded, texture
 from tests.serving import refusal
@@ -25,9 +24,9 @@ def checks(size, shift=0):
     )
 
 
-@pytest.fixture(scope="module", params=["car2d_kl", "classic"])
+@pytest.fixture(scope="module", params=["car2d_kl", "classic", "robust"])
 def shop(api, request):
-    """One collection whose descriptor is calibrated, and one whose descriptor is not."""
+    """Collections with and without a calibrated descriptor, and with and without the network."""
     name = api.create(f"scenes-{request.param}", [request.param])
     for number in range(6):
         api.add(name, encoded(texture(number)), f"m{number}", metadata={"odd": number % 2 == 1})
@@ -57,7 +56,6 @@ def test_each_material_gets_its_own_outline_largest_first(api, shop):
 
 def test_a_patterned_material_is_one_region(api, shop):
     picture = np.hstack([checks((330, 360), 17), texture(4, 1, (150, 360))])
-    assert split(picture)[0].max() > 3
     assert firsts(identify(api, shop, picture)) == ["checks", "m4"]
 
 

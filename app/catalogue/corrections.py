@@ -1,0 +1,56 @@
+"""Let an owner correct an image's role, or the part of it that is searched."""
+
+from collections.abc import Mapping
+
+from sqlalchemy import Connection, update
+
+from app.catalogue import filling, roles
+from app.catalogue.access import collection_key, editing
+from app.catalogue.core import Catalogue
+from app.catalogue.images import find_image, present
+from app.catalogue.indexing import Indexed, index_surface, replace_vectors, survey_image
+from app.catalogue.spaces import spaces_of, uses_network
+from app.catalogue.store.files import original_name
+from app.catalogue.store.tables import Record, images
+from app.imaging.region import parse_mark
+from app.schemas import Image, ImageUpdate, Role
+
+
+def update_image(catalogue: Catalogue, *, collection: str, image_id: str, changes: ImageUpdate) -> Image:
+    """Describe an image again with these changes. On return, searches heed them."""
+    key = collection_key(catalogue, collection)
+    while True:
+        with catalogue.database.read() as connection:
+            before, names = find_image(connection, key, image_id), list(spaces_of(connection, key))
+        mark = before.mark if changes.mark is None else str(parse_mark(changes.mark) or "")
+        indexed = catalogue.workers.run(_index, catalogue, before, mark, names)
+        with editing(catalogue, key) as connection:
+            row, spaces = find_image(connection, key, image_id), spaces_of(connection, key)
+            if list(spaces) != names or row.mark != before.mark:
+                continue
+            role = changes.role or (row.role if row.role_chosen else "auto")
+            apply(connection, spaces, row, indexed, role=None if role == "auto" else role, mark=mark)
+            return present(find_image(connection, key, image_id))
+
+
+def _index(catalogue: Catalogue, row: Record, mark: str, spaces: list[str]) -> Indexed:
+    original = catalogue.files.read(original_name(row.sha256))
+    return index_surface(*survey_image(original, row.region, mark, network=uses_network(spaces)), spaces)
+
+
+def apply(
+    connection: Connection,
+    spaces: Mapping[str, Record],
+    row: Record,
+    indexed: Indexed,
+    *,
+    role: Role | None,
+    mark: str,
+) -> None:
+    """Give a stored image its new description. With no `role`, the service decides."""
+    chosen = {"role": "surface", "role_chosen": role is not None, "mark": mark}
+    connection.execute(update(images).where(images.c.key == row.key).values(chosen))
+    replace_vectors(connection, spaces, [(row, indexed)])
+    if role == "display":
+        roles.stop_searching(connection, row.collection_key, [row.key])
+    filling.settle_roles(connection, row.collection_key, [row.material_key])

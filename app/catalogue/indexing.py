@@ -1,0 +1,79 @@
+"""What a collection keeps of a picture for searching: its surface, and the vectors of that surface."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Any
+
+import numpy as np
+from sqlalchemy import Connection, update
+
+from app.arrays import Floats
+from app.catalogue.spaces import descriptor_of, uses_network
+from app.catalogue.store import vectors
+from app.catalogue.store.tables import Record, images
+from app.imaging.region import Mark, Point, Region, parse_mark
+from app.index.interface import Rows
+from app.surfaces.describing import Described
+from app.surfaces.kinds import Layout
+from app.surfaces.survey import Survey
+
+
+class Surveyed(IntEnum):
+    """How an image's surface was found. Stored in `images.surveyed`, so the numbers must not change."""
+
+    NOT_YET = 0
+    BY_MARGINS = 1
+    BY_NETWORK = 2
+
+    @classmethod
+    def wanted(cls, spaces: Iterable[str]) -> "Surveyed":
+        """The way of a collection with these spaces. Its images and its queries must all go the same way."""
+        return cls.BY_NETWORK if uses_network(spaces) else cls.BY_MARGINS
+
+
+@dataclass(frozen=True)
+class Indexed:
+    """Values for an image's row, and its stored vectors by the name of their space."""
+
+    columns: dict[str, Any]
+    vectors: dict[str, Floats]
+
+
+def index_surface(survey: Survey, mark: Mark | None, spaces: Sequence[str]) -> Indexed:
+    """Describe the surface that a catalogue picture is of, for each of these spaces."""
+    described = Described(survey, survey.subject(mark))
+    columns = {
+        "surface": survey.outlined(described.surface).model_dump(),
+        "is_room": not isinstance(mark, Point) and survey.probability(Layout.ROOM) > 0.5,
+        "surveyed": Surveyed.BY_NETWORK if survey.network else Surveyed.BY_MARGINS,
+    }
+    return Indexed(columns, {name: described.stored(descriptor_of(name)) for name in spaces})
+
+
+def survey_image(original: bytes, region: str, mark: str, *, network: bool) -> tuple[Survey, Mark | None]:
+    """Survey an image's original. An owner's `mark` overrides the `region` that it was uploaded with."""
+    chosen = parse_mark(mark) or (Region.parse(region) if region else None)
+    return Survey.of_file(original, chosen, network=network), chosen
+
+
+def add_vectors(
+    connection: Connection, spaces: Mapping[str, Record], found: Sequence[tuple[Record, Indexed]]
+) -> None:
+    """Store the vectors of images that have none in those spaces. Each comes with its row of `images`."""
+    for name, space in spaces.items():
+        if chosen := [
+            (row.key, row.material_key, each.vectors[name]) for row, each in found if name in each.vectors
+        ]:
+            vectors.add(connection, space.key, Rows(*map(np.array, zip(*chosen, strict=True))))
+
+
+def replace_vectors(
+    connection: Connection, spaces: Mapping[str, Record], found: Sequence[tuple[Record, Indexed]]
+) -> None:
+    """Store what was made of images that are in the collection already."""
+    for row, indexed in found:
+        connection.execute(update(images).where(images.c.key == row.key).values(indexed.columns))
+    for name, space in spaces.items():
+        vectors.remove(connection, space.key, [row.key for row, each in found if name in each.vectors])
+    add_vectors(connection, spaces, found)

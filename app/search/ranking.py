@@ -1,0 +1,128 @@
+"""Rank a collection's materials by vectors, and judge the results."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import TypeVar
+
+import numpy as np
+from sqlalchemy import bindparam, select
+
+from app.arrays import Floats
+from app.catalogue.core import Catalogue
+from app.catalogue.store import tables, vectors
+from app.catalogue.store.tables import Record, images, materials
+from app.errors import BusyError
+from app.index.interface import Hit, Query, Space
+from app.schemas import Ranking, Result
+from app.search.confidence import RIVALS, judge, verdict_of
+from app.search.scope import Scope, SearchOptions, open_scope
+
+_ATTEMPTS = 20
+_KEYS_A_QUERY = 10_000
+_FOUND = (
+    select(images.c.key, images.c.id, materials.c.name, materials.c.metadata, tables.vectors.c.data)
+    .join_from(images, materials)
+    .join(tables.vectors, tables.vectors.c.image_key == images.c.key)
+    .where(tables.vectors.c.space_key == bindparam("space"))
+    .where(images.c.key.in_(bindparam("images", expanding=True)))
+)
+_Reply = TypeVar("_Reply")
+
+
+class _ReplacedError(Exception):
+    """A new version of the descriptor took over during the search."""
+
+
+def in_scope(
+    catalogue: Catalogue, collection: str, options: SearchOptions, work: Callable[[Scope], _Reply]
+) -> _Reply:
+    """Run a search's `work`, and run it again if a new version of its descriptor took over meanwhile."""
+    while True:
+        try:
+            return work(open_scope(catalogue, collection, options))
+        except _ReplacedError:
+            continue
+
+
+def rank(catalogue: Catalogue, scope: Scope, shots: Floats, exclude: int | None = None) -> Ranking:
+    """The materials that the filter allows, by their nearness to N×size `shots` of one.
+
+    Ties go by name. Results are judged against the nearest of the whole collection, so a filter raises no
+    one's confidence.
+    """
+    for _ in range(_ATTEMPTS):
+        options, measure = scope.options, scope.measure
+        query = Query(shots, measure, max(options.k, RIVALS), scope.allowed, exclude, options.exact)
+        hits = rivals = nearest(catalogue, scope, query)
+        if scope.allowed is not None and measure.colour is not None:
+            rivals = nearest(catalogue, scope, replace(query, k=RIVALS, materials=None))
+        wanted = {hit.image: hit for hit in (*rivals, *hits)}
+        found = look_up(catalogue, scope.space, list(wanted.values()))
+        if len(found) == len(wanted) and (rivals or not _moved_on(catalogue, scope)):
+            break
+        # A hit was deleted during the search.
+        scope = _reopened(catalogue, scope)
+    else:
+        raise BusyError("The best matches keep being deleted during the search. Try again.")
+
+    everyone = sorted(wanted.values(), key=lambda hit: (hit.distance, found[hit.image].name))
+    chances = judge(measure, shots, stored_vectors(scope, everyone, found))
+    allowed = np.isin([hit.image for hit in everyone], [hit.image for hit in hits])
+    results = [
+        Result(
+            material=found[hit.image].name,
+            image_id=found[hit.image].id,
+            distance=hit.distance,
+            confidence=None if chances is None else chances[place],
+            metadata=found[hit.image].metadata,
+        )
+        for place, hit in enumerate(everyone)
+        if allowed[place]
+    ]
+    verdict, hidden = None, False
+    if chances is not None:
+        verdict = verdict_of(chances[allowed])
+        hidden = not allowed[:1].all() and verdict_of(chances[~allowed]) != "absent"
+    return Ranking(
+        descriptor=measure.descriptor.name,
+        metric=measure.metric,
+        colour=measure.colour,
+        match=None if verdict is None else verdict == "found",
+        verdict=verdict,
+        hidden_by_filter=hidden,
+        results=results[: options.k],
+    )
+
+
+def nearest(catalogue: Catalogue, scope: Scope, query: Query) -> list[Hit]:
+    """The index's answer, in any order."""
+    return catalogue.index.nearest(scope.space, query) if scope.space.count else []
+
+
+def _moved_on(catalogue: Catalogue, scope: Scope) -> bool:
+    """Whether the space is gone, which is why its index found nothing."""
+    return bool(scope.space.count) and _reopened(catalogue, scope).space.id != scope.space.id
+
+
+def _reopened(catalogue: Catalogue, scope: Scope) -> Scope:
+    descriptor = scope.measure.descriptor
+    scope = open_scope(catalogue, scope.collection.name, replace(scope.options, descriptor=descriptor.name))
+    if scope.measure.descriptor is not descriptor:
+        raise _ReplacedError
+    return scope
+
+
+def stored_vectors(scope: Scope, hits: Sequence[Hit], found: dict[int, Record]) -> Floats:
+    """hits×stored size, from what `look_up` found."""
+    if not hits:
+        return np.empty((0, scope.measure.descriptor.stored_size), np.float32)
+    return vectors.to_matrix([found[hit.image].data for hit in hits])
+
+
+def look_up(catalogue: Catalogue, space: Space, hits: Sequence[Hit]) -> dict[int, Record]:
+    """The id, material name, metadata and vectors of each hit's image that still exists, by its key."""
+    keys = [hit.image for hit in hits]
+    with catalogue.database.read() as connection:
+        parts = (keys[start : start + _KEYS_A_QUERY] for start in range(0, len(keys), _KEYS_A_QUERY))
+        replies = (connection.execute(_FOUND, {"space": space.key, "images": part}) for part in parts)
+        return {row.key: row for reply in replies for row in reply}

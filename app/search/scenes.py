@@ -1,0 +1,43 @@
+"""Find the material of each large surface of a photo."""
+
+from typing import IO
+
+from app.catalogue.core import Catalogue
+from app.schemas import Findings, Scene, SceneRegion
+from app.search.ranking import in_scope, rank
+from app.search.scope import Scope, SearchOptions
+from app.surfaces.describing import Described
+from app.surfaces.surface import Surface
+from app.surfaces.survey import Survey
+
+MAX_REGIONS = 24
+
+
+def identify(catalogue: Catalogue, *, collection: str, file: IO[bytes], options: SearchOptions) -> Scene:
+    """Search each surface of a photo that looks like a material, as a tap on it would."""
+
+    def work(scope: Scope) -> Scene:
+        def read() -> tuple[Survey, list[Surface]]:
+            file.seek(0)
+            survey = Survey.of_file(file.read(), None, network=scope.network)
+            return survey, sorted(survey.materials, key=lambda surface: -surface.area)[:MAX_REGIONS]
+
+        def search(surface: Surface) -> SceneRegion:
+            vector = Described(survey, surface).query(scope.measure.descriptor)
+            ranking = rank(catalogue, scope, vector[None])
+            findings = {name: getattr(ranking, name) for name in Findings.model_fields}
+            return SceneRegion(**dict(survey.outlined(surface)), **findings)
+
+        survey, surfaces = catalogue.workers.run(read)
+        width, height = survey.photo.size
+        regions = catalogue.workers.map(search, surfaces)
+        measure = scope.measure
+        return Scene(
+            descriptor=measure.descriptor.name,
+            metric=measure.metric,
+            width=width,
+            height=height,
+            regions=regions,
+        )
+
+    return in_scope(catalogue, collection, options, work)

@@ -1,0 +1,1 @@
+"""Where in a picture a material is."""

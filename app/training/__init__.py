@@ -1,0 +1,1 @@
+"""Fit what finds surfaces and judges results, on simulated shops' pictures."""
