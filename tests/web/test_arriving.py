@@ -45,7 +45,9 @@ def test_a_key_is_traded_for_a_cookie_and_a_read_only_one_hides_editing(own_serv
     user.choose("Choose a photo", as_file(png(1, 1)))
     expect(user.results).to_have_text(["m1", "m0"])
     user.click("m1")
-    expect(user.page.get_by_role("dialog").get_by_role("button")).to_have_text(["", "More like this"])
+    expect(user.page.get_by_role("dialog").get_by_role("button")).to_have_text(
+        ["", "More like this", "What is searched"]
+    )
 
     keys.revoke_key(database, name="guest")
     user.click("More like this")

@@ -129,7 +129,15 @@ def test_a_phone_takes_a_photo_and_marks_it_by_touch(visit, api, shop):
     assert chooser.value.element.get_attribute("capture") == "environment"
     chooser.value.set_files(as_file(encoded(HALVES)))
     expect(user.results).to_have_count(12)
-    for start, end, material in (((0.55, 0.1), (0.95, 0.9), "m2"), ((0.05, 0.1), (0.45, 0.9), "m1")):
+    for across, material in ((0.75, "m2"), (0.25, "m1")):
+        user.page.touchscreen.tap(**user.on_photo(across, 0.5))
+        expect(user.results.first).to_have_text(material)
+    user.swipe((0.75, 0.9), (0.75, 0.1))
+    user.page.wait_for_function("() => scrollY > 0")
+    expect(user.page.get_by_label("Selected part")).to_be_hidden()
+    user.page.evaluate("scrollTo(0, 0)")
+    user.click("Part")
+    for start, end, material in (((0.95, 0.9), (0.55, 0.1), "m2"), ((0.05, 0.1), (0.45, 0.9), "m1")):
         user.swipe(start, end)
         expect(user.results.first).to_have_text(material)
     expect(user.verdict).to_be_in_viewport()

@@ -13,7 +13,7 @@ const form = $("form", dialog);
 const rows = $("#editor-rows");
 let material, photo;
 
-/** Edit a Material, or with null add one, perhaps of a search's `{file, region}`. Gives an edited one's name. */
+/** Edit a Material, or with null add one, perhaps of a search's `{file, region, mark}`. Gives an edited one's name. */
 export async function editMaterial(existing, searchedPhoto) {
   [material, photo] = [existing, searchedPhoto];
   form.reset();
@@ -117,9 +117,10 @@ onSubmit(form, async () => {
         region: photo?.region,
         metadata: material ? null : JSON.stringify(metadata),
       };
-      await call("POST", here("images"), { form: fields }).catch((error) => {
+      const { id } = await call("POST", here("images"), { form: fields }).catch((error) => {
         throw new ApiError(error.code, `${file.name}: ${error.message}`);
       });
+      if (photo?.mark) await call("PATCH", here("images", id), { json: { mark: photo.mark } });
     }
   } finally {
     await refresh(before ? { material: before, now: name } : {});

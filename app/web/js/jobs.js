@@ -141,7 +141,7 @@ async function pickUp() {
     if (followed.has(job.id) || store.collection?.name !== name) continue;
     const started = new Date(job.created).toLocaleTimeString([], { timeStyle: "short" });
     new JobRow(
-      title ?? (job.kind === "fill" ? "Filling in a descriptor" : `Import started at ${started}`),
+      title ?? (job.kind === "fill" ? "Describing stored pictures" : `Import started at ${started}`),
     ).follow(job);
   }
 }

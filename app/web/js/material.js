@@ -4,6 +4,7 @@ import { call, get, getAll, newest } from "./api.js";
 import { $, $$, el, press } from "./dom.js";
 import { editMaterial } from "./editor.js";
 import { ask, onClick, openDialog, report, toast } from "./feedback.js";
+import { showIndexed, usage } from "./indexed.js";
 import { go, here, refresh, store } from "./store.js";
 import { count, plain } from "./words.js";
 
@@ -48,6 +49,7 @@ function draw(images) {
 function choose(chosen) {
   image = chosen;
   $("#material-picture").src = here("images", image.id, "thumbnail");
+  $("#material-usage").textContent = usage(image);
   $("#original").href = here("images", image.id, "file");
   for (const button of $$("#material-images button")) press(button, button.value === image.id);
 }
@@ -55,6 +57,11 @@ function choose(chosen) {
 onClick($("#like-material"), async () => {
   dialog.close();
   await go({ view: "search", like: image.id });
+});
+
+onClick($("#show-indexed"), async () => {
+  await showIndexed(image);
+  if (dialog.open) await openMaterial(material.name, image.id);
 });
 
 $("#edit-material").onclick = async () => openMaterial(await editMaterial(material), image.id);

@@ -21,15 +21,11 @@ export function onOptions(listener) {
 
 function listDescriptors(keep) {
   const { descriptors, filling, default_descriptor: first } = store.collection;
+  const waits = (name) => filling.includes(name) && name !== first;
   const option = (name) =>
-    el(
-      "option",
-      { value: name, disabled: filling.includes(name) },
-      name,
-      filling.includes(name) && " (filling)",
-    );
+    el("option", { value: name, disabled: waits(name) }, name, waits(name) && " (filling)");
   descriptor.replaceChildren(...descriptors.map(option));
-  descriptor.value = descriptors.includes(keep) && !filling.includes(keep) ? keep : first;
+  descriptor.value = descriptors.includes(keep) && !waits(keep) ? keep : first;
   if (descriptor.value !== keep) useDefaults();
 }
 

@@ -1,4 +1,4 @@
-// The rectangle that the user marks on the photo, by pointer or keyboard, in pixels of the upright photo.
+// The rectangle or the point that the user marks on a photo, by pointer or keyboard, in pixels of the upright photo.
 
 import { $ } from "./dom.js";
 
@@ -10,14 +10,18 @@ const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], Arrow
 const clamp = (value, least, most) => Math.min(Math.max(value, least), most);
 
 export class Region {
-  #stage = $("#stage");
-  #frame = $("#region");
+  #stage;
+  #frame;
+  #button;
   #size = null; // [width, height]; null while there is no photo to mark
   #box = null; // [[x, width], [y, height]]
   #onChange;
+  #onTap;
 
-  constructor(onChange) {
-    this.#onChange = onChange;
+  /** `button` begins a rectangle, and has the focus again when that is cleared. `onTap` is given `x,y`. */
+  constructor(stage, button, { onChange, onTap }) {
+    [this.#stage, this.#frame, this.#button] = [stage, $(".region", stage), button];
+    [this.#onChange, this.#onTap] = [onChange, onTap];
     this.#stage.addEventListener("pointerdown", (event) => this.#drag(event));
     this.#frame.addEventListener("keydown", (event) => this.#key(event));
   }
@@ -73,7 +77,7 @@ export class Region {
   }
 
   #drag(down) {
-    if (!this.#size || !down.isPrimary || down.button) return;
+    if (!this.#size || !down.isPrimary || down.button || down.target.closest("button")) return;
     const before = this.#box;
     const origin = this.#point(down);
     const corner = down.target.dataset.corner?.split(",").map(Number);
@@ -82,13 +86,14 @@ export class Region {
       : origin;
     const done = new AbortController();
     const listen = (name, listener) => this.#stage.addEventListener(name, listener, { signal: done.signal });
+    const scrolls = down.pointerType === "touch" && !before; // A finger marks only after the button.
     let moved = false;
 
     this.#stage.setPointerCapture(down.pointerId);
     listen("pointermove", (event) => {
       if (!event.isPrimary) return;
       moved ||= Math.hypot(event.clientX - down.clientX, event.clientY - down.clientY) > DRAG_THRESHOLD;
-      if (!moved) return;
+      if (!moved || scrolls) return;
       const now = this.#point(event);
       if (down.target === this.#frame)
         this.#set((axis) => [before[axis][0] + now[axis] - origin[axis], before[axis][1]]);
@@ -96,7 +101,8 @@ export class Region {
     });
     listen("pointerup", () => {
       done.abort();
-      if (moved) this.#onChange();
+      if (moved && !scrolls) this.#onChange();
+      else if (!moved && !this.#frame.contains(down.target)) this.#onTap(origin.map(Math.round).join());
     });
     listen("pointercancel", () => {
       done.abort();
@@ -114,7 +120,7 @@ export class Region {
       });
     } else if (["Escape", "Delete", "Backspace"].includes(event.key)) {
       this.clear();
-      $("#use-region").focus();
+      this.#button.focus();
     } else return;
     event.preventDefault();
     this.#onChange();

@@ -22,9 +22,6 @@ function cards({ results, match }) {
   return list;
 }
 
-/** No one material is likely, yet together they are, as with a range of near shades. */
-const isTornBetween = ({ results }) => results.reduce((sum, { confidence }) => sum + confidence, 0) > 0.5;
-
 function showNone(otherwise) {
   if (filter()) {
     const action = el("button", { onclick: clearFilter }, "Clear the filter");
@@ -43,20 +40,26 @@ export function showRanking(ranking, addPhoto) {
     headline: "Nearest materials",
     detail: `By ${ranking.descriptor} with ${ranking.metric}, which gives distances, not confidences.`,
   };
-  if (ranking.match) {
+  if (ranking.verdict === "found") {
     verdict = {
       headline: ["Probably ", el("em", {}, first.material)],
       detail: `${percent(first.confidence)} confidence. The nearest others follow.`,
     };
-  } else if (isTornBetween(ranking)) {
+  } else if (ranking.hidden_by_filter) {
     verdict = {
-      headline: "Probably one of these",
-      detail: "They look much alike. A closer photo in even light may tell them apart.",
+      headline: "The likeliest answer is hidden by the filter",
+      detail: "These are the nearest that pass it.",
+      action: el("button", { onclick: clearFilter }, "Clear the filter"),
     };
-  } else if (ranking.match === false) {
+  } else if (ranking.verdict === "possibly") {
+    verdict = {
+      headline: ["Possibly ", el("em", {}, first.material)],
+      detail: "Or one of the next few. A closer photo in even light may tell them apart.",
+    };
+  } else if (ranking.verdict === "absent") {
     verdict = {
       headline: "Nothing like this here",
-      detail: `These are only the nearest. ${filter() ? "Loosen the filter, or mark" : "Mark"} a part with one material, or try a closer photo.`,
+      detail: "These are only the nearest. Choose another surface, or try a closer photo.",
       action: store.canWrite && el("button", { onclick: addPhoto }, "Add it as a material"),
     };
   }
@@ -77,11 +80,9 @@ export function showScene({ regions }) {
   if (!regions.some(({ results }) => results.length))
     return showNone("This collection has no materials yet.");
   const part = (region, index) => {
-    const unsure = isTornBetween(region) ? "Probably one of these" : "Nothing like this here";
-    const name =
-      region.match === false
-        ? unsure
-        : `${region.match ? "Probably" : "Nearest:"} ${region.results[0].material}`;
+    const opening = { found: "Probably", possibly: "Possibly" }[region.verdict] ?? "Nearest:";
+    const absent = region.hidden_by_filter ? "Hidden by the filter" : "Nothing like this here";
+    const name = region.verdict === "absent" ? absent : `${opening} ${region.results[0].material}`;
     const share = el("small", {}, `${Math.round(100 * region.area)}% of the photo`);
     return el("section", { className: "part" }, el("h2", {}, pin(index), name, share), cards(region));
   };

@@ -12,6 +12,7 @@ import { openPhoto } from "./photo.js";
 import { Region } from "./region.js";
 import { showAnswer, showRanking, showScene, showSimilar } from "./results.js";
 import { go, here, on, place, store, whenShown } from "./store.js";
+import { drawSurface, surfaceDots } from "./surface.js";
 
 const PAGE = 12;
 const MOST_RESULTS = 1000;
@@ -20,14 +21,12 @@ const SETTLE_MILLISECONDS = 120; // Held keys and typed digits make one search.
 
 const [sceneButton, regionButton] = [$("#use-scene"), $("#use-region")];
 const [opening, searching] = [newest(), newest()];
-const region = new Region(() => {
-  press(sceneButton, false);
-  searchAgain();
-});
+const region = new Region($("#stage"), regionButton, { onChange: () => searchAt(null), onTap: searchAt });
 const search = whenShown("search", run);
 
 let photo = null; // {files, url, width, height}
 let like; // The stored image that is being searched by, in place of the photo.
+let point = null; // Where the user tapped, as `x,y`.
 let wanted = PAGE;
 
 /** Search by these shots of one material. The first is shown. */
@@ -48,9 +47,18 @@ export async function searchBy(files, asScene = false) {
   if (!signal.aborted) $("#choose-photo").setAttribute("aria-busy", false);
 }
 
+/** Search the surface at a point, or with null the marked rectangle, or else the likeliest surface. */
+function searchAt(tapped) {
+  point = tapped;
+  if (point) region.clear();
+  press(sceneButton, false);
+  searchAgain();
+}
+
 function setPhoto(next) {
   if (photo) URL.revokeObjectURL(photo.url);
   photo = next;
+  point = null;
   region.clear();
   forgetAnswer();
 }
@@ -72,7 +80,8 @@ function hint() {
     return "Drag it or its corners. Tap Part to clear it.";
   if (region.text) return "Drag it, or use the arrow keys. Shift resizes; Escape clears.";
   const shots = photo.files.length > 1 ? `All ${photo.files.length} shots are searched together. ` : "";
-  return `${shots}Drag on the photo to search only a part.`;
+  const mouse = matchMedia("(pointer: fine)").matches;
+  return `${shots}${mouse ? "Click another surface to search it, or drag over a part." : "Tap another surface to search it."}`;
 }
 
 function drawStage() {
@@ -83,6 +92,7 @@ function drawStage() {
   region.attach(own);
   offerBoundaries(own?.files[0] ?? null);
   drawOutlines(null);
+  $("#dots").replaceChildren();
   press(regionButton, Boolean(region.text));
   if (own) $("#stage-hint").textContent = hint();
   const src = like ? here("images", like, "thumbnail") : photo?.url;
@@ -110,8 +120,22 @@ async function run() {
   if (!signal.aborted) $("#answer").setAttribute("aria-busy", false);
 }
 
-/** A region belongs to the shot that is shown, so with one the others are left out. */
-const photoQuery = () => ({ file: region.text ? photo.files.slice(0, 1) : photo.files, region: region.text });
+/** A region or a point belongs to the shot that is shown, so with one the others are left out. */
+const photoQuery = () => ({
+  file: region.text || point ? photo.files.slice(0, 1) : photo.files,
+  region: region.text,
+  point,
+});
+
+function drawSurfaces({ surface, other_surfaces: others }) {
+  if (region.text) return;
+  drawSurface($("#outlines"), surface.area < 0.995 ? surface : null, photo);
+  const choose = (chosen) => {
+    regionButton.focus({ preventScroll: true }); // The dot is about to go.
+    searchAt(chosen);
+  };
+  $("#dots").replaceChildren(...surfaceDots(others, photo, choose));
+}
 
 /** Gives how many materials were listed. */
 async function fetchAndShow(fields, signal) {
@@ -131,19 +155,22 @@ async function fetchAndShow(fields, signal) {
     return 0;
   }
   const ranking = await call("POST", here("search"), { form: { ...fields, ...photoQuery() }, signal });
-  showRanking(ranking, () => editMaterial(null, photoQuery()));
+  drawSurfaces(ranking);
+  const isOneOfSeveral = ranking.other_surfaces.length && photo.files.length === 1;
+  const mark = point ?? (isOneOfSeveral ? ranking.surface.point.join() : null);
+  showRanking(ranking, () => editMaterial(null, { ...photoQuery(), mark }));
   return ranking.results.length;
 }
 
 regionButton.onclick = () => {
   if (region.text) region.clear();
   else region.begin();
-  press(sceneButton, false);
-  searchAgain();
+  searchAt(null);
 };
 
 sceneButton.onclick = () => {
   region.clear();
+  point = null;
   press(sceneButton, !isPressed(sceneButton));
   searchAgain();
 };
