@@ -16,10 +16,12 @@ import numpy as np
 import torch
 from onnxruntime.quantization import quantize_dynamic
 from threadpoolctl import threadpool_limits
-from transformers import Dinov2Model
+from transformers import Dinov2Model, SiglipVisionModel
 
+from app.demo.pictures import sample_photo
 from app.features import describe
 from app.features.fitted import graph, network, robust, weights
+from app.imaging.decode import decode
 from benchmarks.peers import dinov2
 from benchmarks.speed import (
     CATALOGUE,
@@ -51,11 +53,11 @@ def check_graph(model, picture):
         ).hidden_states
     theirs = [torch.layer_norm(states[tap], [weights.WIDTH], eps=1e-6).numpy() for tap in robust.TAPS]
     pixels = np.array(picture.resize((robust.SIDE,) * 2), np.float32).transpose(2, 0, 1)[None]
-    layers = weights.folded(weights.published(), robust.GRID, max(robust.TAPS))
+    layers = weights.folded(weights.published(), weights.PUBLISHED_GRID, max(robust.TAPS))
     heading("RMS error of the normalised tokens, after block", "Graph", *map(str, robust.TAPS))
     for label, integers in (("float32", False), ("int8", True)):
-        session = network.open_session(graph.build(layers, integers=integers, thinned=False))
-        ours = session.run(None, {"patches": robust.patches(pixels)})
+        session = network.open_session(graph.build(layers, integers=integers))
+        ours = session.run(None, robust.inputs(pixels[0]) | {"kept": np.arange(1 + robust.GRID**2)})
         line(label, *(f"{np.sqrt(np.mean((a - b) ** 2)):.1e}" for a, b in zip(ours, theirs, strict=True)))
 
 
@@ -79,6 +81,12 @@ def plain_int8(model, picture):
     return lambda: session.run(None, {"pixels": stock_input(picture, 224)})
 
 
+def siglip(picture):
+    """Stock SigLIP's picture tower, as a task."""
+    tower = SiglipVisionModel.from_pretrained("google/siglip-base-patch16-224").eval().requires_grad_(False)
+    return lambda: tower(torch.tensor(np.array(picture.resize((224, 224)), np.float32).T[None] / 127.5 - 1))
+
+
 def interleaved(tasks):
     """Each task's median milliseconds. They take turns, so that a busy moment falls on all alike."""
     times = {label: [] for label in tasks}
@@ -94,6 +102,7 @@ def interleaved(tasks):
 def main():
     picture = generated(SIZES["256 px"])
     pixels, small, large = np.array(picture), as_jpeg(picture), as_jpeg(generated(SIZES["12 MP"]))
+    room = decode(sample_photo("room")).image
     model = Dinov2Model.from_pretrained(weights.REPOSITORY, revision=weights.REVISION).eval()
     with threadpool_limits(1), one_core(), server(0) as client:
         check_graph(model, picture)
@@ -110,6 +119,13 @@ def main():
                 "`classic`, vector alone": partial(describe, pixels, "classic"),
                 "`classic`, whole search request": partial(search, small, descriptor="classic"),
                 "`robust`, whole search request, 12 MP JPEG": partial(search, large),
+                "PyTorch SigLIP, embedding alone": siglip(picture),
+                "`robust`, whole search request, a room of 1 MP": partial(
+                    search, as_jpeg(room.resize((1152, 864)))
+                ),
+                "`robust`, whole search request, a room of 12 MP": partial(
+                    search, as_jpeg(room.resize(SIZES["12 MP"]))
+                ),
                 "Pillow's reduced decode of that JPEG": partial(pillow_decode, large),
             }
         )

@@ -18,22 +18,22 @@ from threadpoolctl import threadpool_limits
 
 from app.arrays import Floats, Integers
 from app.catalogue.core import Catalogue, open_catalogue
-from app.catalogue.search import SearchOptions, open_scope
 from app.catalogue.store import tables
 from app.catalogue.store.database import SQLITE_FILE
 from app.features import Descriptor, lookup
 from app.imaging.folders import pictures_in
-from app.index.confidence import RIVALS
 from app.index.dissimilarity import Measure
 from app.index.interface import Query
 from app.index.ranking import EXACT_ROWS
 from app.index.sketch import sketch_name
+from app.search.confidence import RIVALS
+from app.search.scope import SearchOptions, open_scope
 from app.settings import Settings
 from benchmarks import scale_store
 from benchmarks.scale_store import COLLECTION
 from benchmarks.scale_vectors import QUERY_EVERY, describe_crops, perturbed
 
-REAL_CROPS = {"robust": 7_000, "classic": 30_000}
+REAL_CROPS = {"robust": 1_500, "classic": 30_000}
 """Of descriptors that are slow to extract. The others get 100,000."""
 COLUMNS = (
     "Vectors | Search | Recall@10 | 1% filter | 10% filter | 20% deleted | ms | 99th percentile | "
@@ -97,7 +97,7 @@ def searches_of(descriptor: Descriptor) -> dict[str, SearchOptions]:
 def measure_searches(catalogue: Catalogue, descriptor: Descriptor, vectors: Floats, queries: Floats) -> None:
     """Print one row for each way of searching."""
     flat = faiss.IndexFlatL2(descriptor.size)
-    flat.add(vectors)
+    flat.add(vectors[:, : descriptor.size])  # The peer scans only the first vector of each image.
     keys = np.arange(1, len(vectors) + 1)
     shuffled = np.random.default_rng(2).permutation(keys)
     share = {percent: np.sort(shuffled[: len(keys) * percent // 100]) for percent in (1, 10, 80)}

@@ -8,9 +8,10 @@ import numpy as np
 from sqlalchemy import delete, func, insert, select
 
 from app.arrays import Floats, Integers
-from app.catalogue.access import collection_key, count, editing, spaces_of
+from app.catalogue.access import collection_key, count, editing
 from app.catalogue.collections import create_collection
 from app.catalogue.core import Catalogue
+from app.catalogue.spaces import spaces_of
 from app.catalogue.store import tables, vectors
 from app.index.interface import Rows
 from app.schemas import CollectionCreate

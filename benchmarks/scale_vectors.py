@@ -10,8 +10,10 @@ from app.arrays import Floats, Integers, Pixels
 from app.errors import TexturefindError
 from app.features import Descriptor, describe
 from app.imaging.decode import decode
+from app.imaging.encode import to_jpeg
 from app.imaging.folders import pictures_in
-from app.index.cosine import split
+from app.surfaces.describing import Described
+from app.surfaces.survey import Survey
 
 QUERY_EVERY = 10
 """One picture in this many gives a query, and nothing to the collection."""
@@ -40,13 +42,21 @@ def describe_crops(folder: Path, descriptor: Descriptor, count: int, cache: Path
                 if number % QUERY_EVERY == 0:
                     queries.append(describe(_crop(pixels, random), descriptor.name))
                 else:
-                    vectors += [describe(_crop(pixels, random), descriptor.name) for _ in range(each)]
+                    vectors += [_stored(_crop(pixels, random), descriptor) for _ in range(each)]
                     pictures += [number] * each
             except TexturefindError as error:
                 print(f"Skipped {path}: {error}")
         np.savez(cache, vectors=vectors, pictures=pictures, queries=queries)
     with np.load(cache) as saved:
         return Crops(**saved)
+
+
+def _stored(pixels: Pixels, descriptor: Descriptor) -> Floats:
+    """All the vectors that a collection would store of a picture that is one material."""
+    if descriptor.stored_vectors == 1:
+        return describe(pixels, descriptor.name)
+    survey = Survey(decode(to_jpeg(pixels, 95)), network=True, as_it_is=True)
+    return Described(survey, survey.whole).stored(descriptor)
 
 
 def _crop(pixels: Pixels, random: np.random.Generator) -> Pixels:
@@ -76,6 +86,6 @@ def perturbed(crops: Crops, descriptor: Descriptor, count: int) -> Iterator[Floa
             random.choice(real, size) + random.choice(differences, size) - random.choice(differences, size)
         )
         if descriptor.metric == "cosine":
-            for part in split(descriptor, batch):
+            for part in descriptor.split(batch.reshape(-1, descriptor.size))[:2]:
                 part /= np.linalg.norm(part, axis=1, keepdims=True)
         yield descriptor.rounded(batch)
