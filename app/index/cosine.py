@@ -19,7 +19,7 @@ BLUE_YELLOW_SHARE = 0.55
 """A difference in b* counts this much beside one in a*, since warm and cool light move b* far more."""
 UNKNOWN_CHROMA = 3 / shade.UNIT
 """A monochrome picture may be of any hue, so its chroma counts as no further than this from any other."""
-COLOUR_WEIGHT, CHROMA_WEIGHT, LIGHTNESS_WEIGHT = 0.48, 0.11, 0.035
+COLOUR_WEIGHT, CHROMA_WEIGHT, LIGHTNESS_WEIGHT = 0.7, 0.11, 0.025
 """How a descriptor with shade values shares out the weight of colour."""
 _SHADE_SCALE = (2, 7, 4, 0)
 """With these factors, Euclidean distance follows the shade terms for a difference of about 15 units."""

@@ -37,9 +37,9 @@ def dissimilarity(measure, query, vectors):
                 lightness, a, b = 128 * shade[:, :3].T
                 chroma = np.hypot(a, 0.55 * b).clip(0, np.where(shade[:, 3] > 0.5, 3, np.inf))
                 colour = (
-                    0.48 * colour
+                    0.7 * colour
                     + 0.11 * np.log(1 + (chroma / 1.3) ** 2)
-                    + 0.035 * np.log(1 + (lightness / 5) ** 2)
+                    + 0.025 * np.log(1 + (lightness / 5) ** 2)
                 )
             return (1 - measure.colour / 2) * (pattern**2).sum(1) / 2 + measure.colour / 2 * colour
 
