@@ -1,4 +1,4 @@
-"""Limits on the size of one picture, and of all that are being decoded at once."""
+"""Limits on the size of one picture, and on the memory of all that are being decoded at once."""
 
 import threading
 from collections.abc import Iterator
@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from app.errors import TooLargeError
 
 MOST_PIXELS = 128_000_000
+MOST_BYTES = 1_600_000_000
 
 _room = threading.Condition()
 _turn = threading.Lock()
@@ -14,24 +15,22 @@ _in_flight = 0
 
 
 @contextmanager
-def reserve(width: int, height: int, weight: int = 1) -> Iterator[None]:
-    """Wait until the pictures in flight, this one included, have at most `MOST_PIXELS` between them.
-
-    `weight` is how many ordinary pixels' memory each of this picture's takes.
-    """
+def reserve(width: int, height: int, bytes_per_pixel: float) -> Iterator[None]:
+    """Wait until the decodes in flight, this one included, need at most `MOST_BYTES` between them."""
     global _in_flight
-    if width * height > MOST_PIXELS:
+    most = min(MOST_PIXELS, MOST_BYTES / bytes_per_pixel)
+    if width * height > most:
         raise TooLargeError(
-            f"The picture is {width}×{height} px, over the limit of {MOST_PIXELS // 10**6} megapixels. "
-            "Send a smaller copy."
+            f"The picture is {width}×{height} px, over the limit of {most // 10**6:.0f} megapixels"
+            + (". Send a smaller copy." if most == MOST_PIXELS else " for its kind. Send it as a JPEG.")
         )
-    pixels = min(width * height * weight, MOST_PIXELS)
+    needed = int(width * height * bytes_per_pixel)
     with _turn, _room:  # Taking turns keeps a stream of small pictures from starving a large one.
-        _room.wait_for(lambda: _in_flight + pixels <= MOST_PIXELS)
-        _in_flight += pixels
+        _room.wait_for(lambda: _in_flight + needed <= MOST_BYTES)
+        _in_flight += needed
     try:
         yield
     finally:
         with _room:
-            _in_flight -= pixels
+            _in_flight -= needed
             _room.notify_all()

@@ -7,17 +7,20 @@ import numpy as np
 from PIL import Image, ImageCms, ImageOps
 
 from app.errors import UnusablePictureError
+from app.imaging.code_points import CodePoints
 
 
-def to_srgb(image: Image.Image, profile: bytes | None) -> Image.Image:
-    """An RGB picture, converted by the embedded profile if that is sound. It may be `image`, changed.
+def to_srgb(image: Image.Image, space: bytes | CodePoints | None) -> Image.Image:
+    """An RGB picture, converted by its ICC profile or its code points. It may be `image`, changed.
 
     Hidden pixels take the visible ones' mean colour.
     """
     alpha = image.getchannel("A") if image.mode in ("LA", "RGBA") else None
     opaque = image.convert(image.mode[:-1]) if alpha else image
     result = opaque if opaque.mode == "RGB" else opaque.convert("RGB")
-    if profile and (transform := _transform(profile, opaque.mode)):
+    if isinstance(space, CodePoints):
+        result = space.to_srgb(result)
+    elif space and (transform := _transform(space, opaque.mode)):
         transform.apply(opaque, result)
     result.info = {}  # What the file said of its colours, orientation and location must not be saved again.
     if alpha is None or alpha.getextrema()[0] == 255:

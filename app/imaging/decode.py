@@ -2,40 +2,39 @@
 
 import io
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-import pi_heif
-import tifffile
-from PIL import ExifTags, Image, ImageFile, UnidentifiedImageError
+import pillow_heif
+from PIL import ExifTags, Image, ImageFile, PngImagePlugin, UnidentifiedImageError
 
 from app.arrays import Pixels
 from app.errors import NotAPictureError, TexturefindError
+from app.imaging import tiff
 from app.imaging.budget import reserve
+from app.imaging.code_points import code_points_of
 from app.imaging.colour import to_srgb
-from app.imaging.depth import load_eight_bits, to_eight_bits
+from app.imaging.depth import load_eight_bits
+from app.imaging.jpeg import load_jpeg
+from app.imaging.loaded import Loaded
 from app.imaging.region import Region
 from app.imaging.resize import OVERSAMPLING, fitted_size, resample
+from app.lazy import lazy
 
-pi_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
+pillow_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False, decode_threads=1)
 Image.MAX_IMAGE_PIXELS = None  # `reserve` has the limit, and its refusal names it.
+PngImagePlugin.MAX_TEXT_CHUNK = PngImagePlugin.MAX_TEXT_MEMORY  # Photoshop leaves megabytes of history there.
 # glibc keeps freed blocks of up to 32 MB for each thread that used them, and gives larger ones back.
 Image.core.set_block_size(1 << 26)  # type: ignore[attr-defined]
 
 FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "AVIF", "HEIF", "BMP", "GIF")
+_BYTES_PER_PIXEL = {"WEBP": 22, "AVIF": 22, "HEIF": 22}
+"""The memory that a decode takes at its peak. For the other formats it is `_THREE_COPIES`."""
+_THREE_COPIES = 12.5
 _ADVICE = "Send a JPEG, PNG, WebP, TIFF, HEIC, AVIF, BMP or GIF picture."
-_TIFF_SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
-_UPRIGHTING = {
-    2: Image.Transpose.FLIP_LEFT_RIGHT,
-    3: Image.Transpose.ROTATE_180,
-    4: Image.Transpose.FLIP_TOP_BOTTOM,
-    5: Image.Transpose.TRANSPOSE,
-    6: Image.Transpose.ROTATE_270,
-    7: Image.Transpose.TRANSVERSE,
-    8: Image.Transpose.ROTATE_90,
-}
 
 
 @dataclass(frozen=True)
@@ -52,19 +51,10 @@ class Decoded:
     alpha: Image.Image | None = None
     """How opaque each pixel of `image` was, if any was transparent."""
 
-    @cached_property
+    @lazy
     def pixels(self) -> Pixels:
         """`image` as an array."""
         return np.array(self.image)
-
-
-@dataclass(frozen=True)
-class _Loaded:
-    image: Image.Image
-    """Upright, 8 bits a sample, and for a JPEG perhaps already reduced."""
-    size: tuple[int, int]
-    media_type: str
-    profile: bytes | None = None
 
 
 class _Wanted(NamedTuple):
@@ -90,12 +80,10 @@ def decode(
     if not data:
         raise NotAPictureError(f"The file is empty. {_ADVICE}")
     try:
-        try:
-            image = Image.open(io.BytesIO(data), formats=FORMATS)
-        except UnidentifiedImageError:
-            return _decode_other(data, wanted)
-        with reserve(*image.size, weight=1 if image.format == "JPEG" else 2):
-            return _finish(_load(image, data, wanted), wanted)
+        is_tiff = data.startswith(tiff.SIGNATURES) and not tiff.is_for_pillow(data)
+        with tiff.open_tiff(data) if is_tiff else _open_with_pillow(data, wanted) as loaded:
+            loaded.turn_upright()
+            return _finish(loaded, wanted)
     except (TexturefindError, MemoryError):
         raise
     except Exception as error:  # Decoders report damage with errors of every type.
@@ -104,48 +92,46 @@ def decode(
         ) from error
 
 
-def _load(image: ImageFile.ImageFile, data: bytes, wanted: _Wanted) -> _Loaded:
-    width, height = image.size
-    if wanted.area:
-        held = wanted.region.width * wanted.region.height if wanted.region else width * height
-        scale = min(1, (1 if wanted.at_least else OVERSAMPLING) * math.sqrt(wanted.area / held))
-        image.draft(None, (math.ceil(width * scale), math.ceil(height * scale)))
-    drafted = image.size != (width, height)
-    loaded = load_eight_bits(image, data)
-    # After loading, because the TIFF and HEIF decoders turn the picture themselves and clear the tag.
-    orientation = image.getexif().get(ExifTags.Base.Orientation)
-    if orientation in _UPRIGHTING:
-        loaded = loaded.transpose(_UPRIGHTING[orientation])
-    size = (height, width) if orientation in (5, 6, 7, 8) else (width, height)
-    media_type = "image/jpeg" if image.format == "MPO" else str(image.get_format_mimetype())
-    return _Loaded(loaded, size if drafted else loaded.size, media_type, image.info.get("icc_profile"))
+@contextmanager
+def _open_with_pillow(data: bytes, wanted: _Wanted) -> Iterator[Loaded]:
+    try:
+        image = Image.open(io.BytesIO(data), formats=FORMATS)
+    except UnidentifiedImageError:
+        is_pdf = data.startswith(b"%PDF")
+        what = "a PDF" if is_pdf else "not a picture of a known format, or its header is damaged"
+        raise NotAPictureError(f"The file is {what}. {_ADVICE}") from None
+    with reserve(*image.size, _BYTES_PER_PIXEL.get(image.format or "", _THREE_COPIES)):
+        loaded = _load(image, data, wanted)
+        del image  # So that each later step frees the pixels of the one before.
+        yield loaded
 
 
-def _decode_other(data: bytes, wanted: _Wanted) -> Decoded:
-    """Pillow reads no colour TIFF of floats; anything else that it does not know is not for us."""
-    if not data.startswith(_TIFF_SIGNATURES):
-        what = (
-            "a PDF"
-            if data.startswith(b"%PDF")
-            else "not a picture of a known format, or its header is damaged"
-        )
-        raise NotAPictureError(f"The file is {what}. {_ADVICE}")
-    with tifffile.TiffFile(io.BytesIO(data)) as file:
-        page = file.pages.first
-        if page.samplesperpixel > 4 or page.imagedepth > 1:
-            raise NotAPictureError("The TIFF has more than four channels. Save it as RGB.")
-        with reserve(page.imagewidth, page.imagelength, weight=4):
-            samples = page.asarray()
-            pixels = to_eight_bits(samples.transpose(1, 2, 0) if page.axes == "SYX" else samples)
-            image = Image.fromarray(pixels)
-            if turn := _UPRIGHTING.get(page.tags.valueof("Orientation")):
-                image = image.transpose(turn)
-            return _finish(_Loaded(image, image.size, "image/tiff", page.iccprofile), wanted)
+def _load(image: ImageFile.ImageFile, data: bytes, wanted: _Wanted) -> Loaded:
+    size = image.size
+    if image.format in ("JPEG", "MPO"):
+        if wanted.area:
+            held = math.prod(wanted.region[2:] if wanted.region else size)
+            scale = min(1, (1 if wanted.at_least else OVERSAMPLING) * math.sqrt(wanted.area / held))
+            image.draft(None, (math.ceil(size[0] * scale), math.ceil(size[1] * scale)))
+        pixels, media_type = load_jpeg(image, data), "image/jpeg"
+    else:
+        pixels, media_type = load_eight_bits(image), str(image.get_format_mimetype())
+        size = pixels.size  # The TIFF and HEIF decoders turn the picture themselves, and clear the tag.
+    colour_space = image.info.get("icc_profile") or code_points_of(image, data)
+    return Loaded(pixels, size, media_type, colour_space, _orientation(image))
 
 
-def _finish(loaded: _Loaded, wanted: _Wanted) -> Decoded:
+def _orientation(image: Image.Image) -> object:
+    try:
+        return image.getexif().get(ExifTags.Base.Orientation)
+    except Exception:  # Editors leave every kind of damage there, and browsers show the picture anyway.
+        return None
+
+
+def _finish(loaded: Loaded, wanted: _Wanted) -> Decoded:
     area, region, trim, at_least = wanted
     image, scale = loaded.image, max(loaded.image.size) / max(loaded.size)
+    del loaded.image
     if region:
         left, top, right, bottom = (round(edge * scale) for edge in region.box(loaded.size))
         image = image.crop((left, top, min(right, image.width), min(bottom, image.height)))
@@ -164,7 +150,7 @@ def _finish(loaded: _Loaded, wanted: _Wanted) -> Decoded:
     elif image.size != (target := fitted_size((region.width, region.height), area)):
         image = resample(image, target)
     alpha = image.getchannel("A") if image.mode in ("LA", "RGBA") else None
-    return Decoded(to_srgb(image, loaded.profile), loaded.size, loaded.media_type, region, alpha)
+    return Decoded(to_srgb(image, loaded.colour_space), loaded.size, loaded.media_type, region, alpha)
 
 
 def _in_mode(image: Image.Image, mode: str) -> Image.Image:

@@ -13,12 +13,18 @@ _LITTER = {
     "$recycle.bin",
     "lost+found",
     "system volume information",
+    *("#recycle", "#snapshot", "@recycle", "@recently-snapshot", "@sharebin", "@tmp", "~snapshot"),
+    *("recycler", "recycled", "network trash folder", "temporary items", "found.000"),
 }
+_SIDECARS = (".aae", ".xmp", ".mov", ".mp4", ".thm", ".pp3", ".dop", ".on1", ".arp", ".cos", ".lnk")
+"""What cameras, phones and photo editors keep beside a picture. A Live Photo's film is one."""
 
 
 def is_litter(parts: Sequence[str]) -> bool:
-    """Whether the path with these parts is hidden, a lock file of Office, or a system's cache."""
-    return any(part.startswith((".", "~$")) or part.lower() in _LITTER for part in parts)
+    """Whether the path with these parts is hidden, a sidecar, a lock file, or in a system's cache or bin."""
+    return parts[-1].lower().endswith(_SIDECARS) or any(
+        part.startswith((".", "~$")) or part.lower() in _LITTER for part in parts
+    )
 
 
 def pictures_in(folder: Path) -> list[Path]:

@@ -41,7 +41,7 @@ def error(data, expected, **options):
 
 def tiff(samples, **options):
     file = io.BytesIO()
-    tifffile.imwrite(file, samples, photometric="rgb" if samples.ndim == 3 else "minisblack", **options)
+    tifffile.imwrite(file, samples, **{"photometric": "rgb" if samples.ndim == 3 else "minisblack"} | options)
     return file.getvalue()
 
 
@@ -105,17 +105,16 @@ def test_a_jpeg_decoded_at_reduced_size_keeps_its_true_size_and_regions(orientat
 @pytest.mark.parametrize(
     "write", [deep_png, tiff, lambda a: tiff(a, compression="zlib"), lambda a: tiff(a, byteorder=">")]
 )
-@pytest.mark.parametrize("bits", [8, 10, 12, 14, 16])
+@pytest.mark.parametrize("darkness", [1, 4, 40])
 @pytest.mark.parametrize("expected", [PICTURE, PICTURE[..., 0]], ids=["colour", "grey"])
-def test_deep_pictures_equal_their_eight_bit_twins(write, bits, expected):
-    samples = np.rint(expected * ((2**bits - 1) / 255)).astype(np.uint16)
-    assert error(write(samples), PICTURE if expected.ndim == 3 else GREY) == 0
+def test_deep_pictures_equal_their_eight_bit_twins(write, darkness, expected):
+    samples = (expected // darkness).astype(np.uint16) * 257
+    assert error(write(samples), (PICTURE if expected.ndim == 3 else GREY) // darkness) == 0
 
 
-def test_a_declared_white_wins_over_the_peak():
-    dark = GREY // 8
-    samples = np.rint(dark[..., 0] * (4095 / 255)).astype(np.uint16)
-    assert error(tiff(samples, extratags=[(281, "H", 1, 4095, False)]), dark) == 0
+def test_the_largest_sample_that_a_tiff_declares_changes_nothing():
+    samples = (GREY[..., 0] // 16).astype(np.uint16) * 257
+    assert error(tiff(samples, extratags=[(281, "H", 1, 4095, False)]), GREY // 16) == 0
 
 
 @pytest.mark.parametrize("white", [1, 255, 3000])
@@ -212,13 +211,13 @@ def test_large_decodes_wait_for_each_other():
     entered = threading.Event()
 
     def second():
-        with budget.reserve(8000, 9000):
+        with budget.reserve(8000, 9000, 12):
             entered.set()
 
-    with budget.reserve(8000, 9000):
+    with budget.reserve(8000, 9000, 12):
         (thread := threading.Thread(target=second)).start()
         assert not entered.wait(0.2)
     thread.join()
     assert entered.is_set()
-    with pytest.raises(TooLargeError), budget.reserve(20_000, 20_000):
+    with pytest.raises(TooLargeError), budget.reserve(20_000, 20_000, 1):
         pass

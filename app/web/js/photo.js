@@ -2,6 +2,8 @@
 
 import { request } from "./api.js";
 
+const HEADER_BYTES = 2_000_000;
+
 /** Gives `{url, width, height}`. Revoke the URL when done. */
 export async function openPhoto(file, signal) {
   const photo = (await inBrowser(file)) ?? (await throughService(file, signal));
@@ -10,11 +12,12 @@ export async function openPhoto(file, signal) {
   return photo;
 }
 
-// Only for JPEG do all browsers agree with the service on which way is up.
+// Browsers agree with the service on which way is up only for JPEG, and only if XMP does not say it.
 async function inBrowser(file) {
   const image = new Image();
   try {
-    if (new DataView(await file.slice(0, 2).arrayBuffer()).getUint16(0) !== 0xffd8) return null;
+    const header = new TextDecoder("latin1").decode(await file.slice(0, HEADER_BYTES).arrayBuffer());
+    if (!header.startsWith("\xff\xd8") || /tiff:Orientation(="|>)[2-8]/.test(header)) return null;
     image.src = URL.createObjectURL(file);
     await image.decode();
     return { url: image.src, width: image.naturalWidth, height: image.naturalHeight };
