@@ -2,8 +2,7 @@ FROM python:3.11.14-slim-bookworm
 
 ENV TEXTUREFIND_DATA_DIR=/data \
     TEXTUREFIND_HOST=0.0.0.0 \
-    TEXTUREFIND_CACHE_DIR=/var/cache/texturefind/model \
-    NUMBA_CACHE_DIR=/var/cache/texturefind/kernels \
+    TEXTUREFIND_CACHE_DIR=/var/cache/texturefind \
     PYTHONUNBUFFERED=1
 
 COPY pyproject.toml constraints.txt README.md /src/
@@ -11,7 +10,8 @@ COPY app /src/app
 COPY migrations /src/migrations
 RUN pip install --no-cache-dir --constraint /src/constraints.txt "/src[postgres]" \
     && useradd --create-home --uid 10001 texturefind \
-    && install --directory --owner texturefind --mode 700 /data /var/cache/texturefind
+    && install --directory --owner texturefind --mode 700 /data \
+    && install --directory --owner texturefind /var/cache/texturefind
 
 USER texturefind
 # Bake in the prepared network and the compiled kernels. The download itself is not kept.

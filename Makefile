@@ -1,3 +1,7 @@
+ifeq ($(OS),Windows_NT)
+$(error texturefind does not run on Windows. Use WSL or Docker)
+endif
+
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable

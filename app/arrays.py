@@ -7,6 +7,8 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
+from app.kernel_cache import KernelCache
+
 Pixels = NDArray[np.uint8]
 """H×W×3, sRGB, upright."""
 Floats = NDArray[np.float32]
@@ -24,6 +26,7 @@ def kernel(function: Callable[_Parameters, _Result]) -> Callable[_Parameters, _R
     Sums may be reordered so that they vectorise; NaN and infinity keep their meaning. There is no
     `parallel=True`: Numba's thread pool aborts the process when several threads enter it.
     """
-    fast = {"reassoc", "contract", "nsz", "arcp"}
-    compiled = numba.njit(function, nogil=True, cache=True, fastmath=fast, error_model="numpy")
+    fast = ("reassoc", "contract", "nsz", "arcp")
+    compiled = numba.njit(function, nogil=True, fastmath=set(fast), error_model="numpy")
+    compiled._cache = KernelCache(function, fast)
     return cast("Callable[_Parameters, _Result]", compiled)

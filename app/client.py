@@ -8,7 +8,8 @@ import json
 import os
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import IO, Any, Literal, Self, TypeVar
 from urllib.parse import quote, urlsplit
@@ -142,11 +143,20 @@ class Client:
         )
 
     def images(
-        self, collection: str, *, material: str | None = None, sha256: Sequence[str] = ()
+        self,
+        collection: str,
+        *,
+        material: str | None = None,
+        sha256: Sequence[str] = (),
+        unreadable: bool = False,
     ) -> Iterator[schemas.Image]:
-        """A collection's images: all, or one material's, or those with these contents."""
+        """A collection's images: all, or one material's, or those with these contents or with a fault."""
         return self._pages(
-            schemas.Page[schemas.Image], _path(collection, "images"), material=material, sha256=list(sha256)
+            schemas.Page[schemas.Image],
+            _path(collection, "images"),
+            material=material,
+            sha256=list(sha256),
+            unreadable=unreadable,
         )
 
     def image(self, collection: str, image_id: str) -> schemas.Image:
@@ -223,9 +233,18 @@ class Client:
 
     # Imports, exports and jobs
 
-    def start_import(self, collection: str, archive: File, *, manifest: File | None = None) -> schemas.Job:
-        """Send a ZIP, and perhaps a CSV manifest that it does not hold."""
-        return self._call(schemas.Job, "POST", _path(collection, "imports"), [archive], manifest=manifest)
+    def start_import(
+        self, collection: str, archive: File, *, manifest: File | None = None, encoding: str | None = None
+    ) -> schemas.Job:
+        """Send a ZIP, perhaps with a CSV manifest that it does not hold, or the code page of its names."""
+        return self._call(
+            schemas.Job,
+            "POST",
+            _path(collection, "imports"),
+            [archive],
+            manifest=manifest,
+            data={"encoding": encoding},
+        )
 
     def jobs(self, collection: str) -> Iterator[schemas.Job]:
         """A collection's jobs."""
@@ -255,8 +274,13 @@ class Client:
     ) -> None:
         """Write a collection to an open file. Option for `npz`: `descriptor`."""
         fields = _fields(options | {"format": kind})
-        with self._reaching(), self._http.stream("GET", _path(collection, "export"), params=fields) as reply:
-            out.writelines(_checked(reply).iter_bytes())
+        download = partial(self._http.stream, "GET", _path(collection, "export"), params=fields)
+        with self._reaching():
+            with download() as reply, suppress(httpx.RemoteProtocolError, httpx.ReadError):
+                return out.writelines(_checked(reply).iter_bytes())
+            with download() as reply:  # By now the service may know why it broke off, and say so.
+                _checked(reply)
+        raise ApiError(503, "unavailable", "The download broke off. Try again.")
 
     # The demo
 

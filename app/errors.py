@@ -1,5 +1,8 @@
 """Every failure that a user can cause or cure, each with its stable code and HTTP status."""
 
+import errno
+import os
+
 
 class TexturefindError(Exception):
     """The message is one sentence or two that name the cause and the cure."""
@@ -65,3 +68,24 @@ class BusyError(UnavailableError):
 
 class StorageFullError(UnavailableError):
     code = "storage_full"
+
+
+class ModelUnavailableError(UnavailableError):
+    code = "model_unavailable"
+
+
+class DamagedError(TexturefindError):
+    """Something that was stored is missing, or is not what was written."""
+
+    code = "damaged"
+
+
+def of_disk(error: BaseException, what: str) -> UnavailableError:
+    """The error to report when the operating system would not read or write `what`."""
+    if any(os.strerror(number) in str(error) for number in (errno.ENOSPC, errno.EDQUOT)):
+        return StorageFullError(f"The disk for {what} is full. Free some space and try again.")
+    if any(os.strerror(number) in str(error) for number in (errno.EROFS, errno.EACCES, errno.EPERM)):
+        return UnavailableError(
+            f"The folder for {what} is read-only or not permitted. Check its mount and owner."
+        )
+    return UnavailableError(f"The store for {what} is not available. Try again shortly.")

@@ -14,3 +14,7 @@ MOST_ZIP_FILES = 200_000
 MOST_ZIP_EXPANSION = 2
 """A ZIP may unpack to this many times the limit on its own size."""
 MOST_MANIFEST_BYTES = 100_000_000
+MOST_MANIFEST_ROWS = 500_000
+MOST_MANIFEST_COLUMNS = 1000
+MOST_MANIFEST_VALUES = 6_000_000
+"""Filled cells of a sheet, or values in a JSON manifest."""

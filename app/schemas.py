@@ -64,8 +64,10 @@ class Collection(BaseModel):
         description="Descriptors whose vectors are still being made. A new one cannot be searched yet.",
         examples=[[]],
     )
+    unavailable: list[str] = Field(description="Descriptors whose model this server lacks.", examples=[[]])
     materials: int
     images: int
+    unreadable_images: int = Field(description="How many have a `fault`. Searches may miss them.")
     created: datetime
 
 
@@ -133,6 +135,7 @@ class Image(BaseModel):
     role_chosen: bool = Field(description="Whether a user chose the role, not the service.")
     mark: str | None = Field(description="The point or rectangle by which a user corrected the surface.")
     surface: Surface | None = Field(description="What was described. Null until an upgrade has reached it.")
+    fault: str | None = Field(description="Why its original could not be read, if it could not.")
     created: datetime
 
 
@@ -164,6 +167,7 @@ class Ranking(Findings):
     descriptor: str = Field(examples=["robust"])
     metric: str = Field(examples=["cosine"])
     colour: float | None = Field(description="The weight that colour had.")
+    unreadable_images: int = Field(description="How many of the collection's images this may have missed.")
     surface: Surface | None = Field(None, description="What was searched, in the first picture.")
     other_surfaces: list[Surface] = Field([], description="What else could be, the likeliest first.")
 

@@ -11,6 +11,8 @@ from app.arrays import Floats, Integers
 from app.catalogue.access import collection_key, count, editing
 from app.catalogue.collections import create_collection
 from app.catalogue.core import Catalogue
+from app.catalogue.indexing import Surveyed
+from app.catalogue.names import name_columns
 from app.catalogue.spaces import spaces_of
 from app.catalogue.store import tables, vectors
 from app.index.interface import Rows
@@ -26,6 +28,7 @@ def load(catalogue: Catalogue, descriptor: str, values: Floats) -> Integers:
     create_collection(catalogue, new=CollectionCreate(name=COLLECTION, descriptors=[descriptor]))
     owner = collection_key(catalogue, COLLECTION)
     picture = {"region": "", "filename": "", "media_type": "", "width": 256, "height": 256, "created": 0}
+    picture["surveyed"] = Surveyed.wanted([descriptor])
     with editing(catalogue, owner) as connection:
         if connection.scalar(select(func.count()).select_from(tables.images)):
             raise SystemExit("The database holds pictures. Give the benchmark an empty one.")
@@ -36,7 +39,7 @@ def load(catalogue: Catalogue, descriptor: str, values: Floats) -> Integers:
             names = {key: f"{key:032x}" for key in part.tolist()}
             connection.execute(
                 insert(tables.materials).values(collection_key=owner, metadata={}),
-                [{"key": key, "name": name} for key, name in names.items()],
+                [{"key": key} | name_columns(name) for key, name in names.items()],
             )
             connection.execute(
                 insert(tables.images).values(collection_key=owner, **picture),

@@ -1,6 +1,8 @@
 """Fixtures. API tests run on SQLite with a folder and, under `.ci/services`, on PostgreSQL with S3."""
 
 import os
+import shutil
+import subprocess
 import uuid
 from contextlib import contextmanager
 
@@ -80,3 +82,13 @@ def api(request, tmp_path_factory):
 def collection(api):
     """The name of an empty collection on `api`."""
     return api.create(f"c{uuid.uuid4().hex[:10]}")
+
+
+@pytest.fixture
+def small_disk(tmp_path):
+    """A folder with room for 8 MB."""
+    mount = ["mount", "-t", "tmpfs", "-o", "size=8m", "tmpfs", tmp_path]
+    if not shutil.which("mount") or subprocess.run(mount, capture_output=True).returncode:
+        pytest.skip("needs the right to mount a small tmpfs")
+    yield tmp_path
+    subprocess.run(["umount", "--lazy", tmp_path], check=True)

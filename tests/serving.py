@@ -107,6 +107,20 @@ def serving(**settings):
             thread.join()
 
 
+OBEYING_PERMISSIONS = ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override"] * (
+    os.geteuid() == 0
+)
+"""Before a command, this makes read-only files read-only for root too."""
+
+
+def run_command(*arguments, **settings):
+    """Run `texturefind`, and give its exit status and all that it printed."""
+    command = [*OBEYING_PERMISSIONS, sys.executable, "-m", "app.cli", *arguments]
+    run = subprocess.run(command, env=environment(**settings), capture_output=True, text=True)
+    assert "Traceback" not in run.stderr, run.stderr
+    return run.returncode, run.stdout + run.stderr
+
+
 def free_port():
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
@@ -142,14 +156,17 @@ def serving_process(port=0, **options):
     """Run `texturefind serve`. Gives an `Api`, with the server's `process`."""
     port = port or free_port()
     with spawned("serve", port=port, **options) as process, Api(f"http://127.0.0.1:{port}") as api:
-
-        def is_up():
-            assert process.poll() is None, "the server ended"
-            try:
-                return api.get("/healthz").is_success
-            except httpx.TransportError:
-                return False
-
-        eventually(is_up, seconds=600)
+        await_health(api, lambda: process.poll() is None)
         api.process = process
         yield api
+
+
+def await_health(api, is_alive):
+    def is_up():
+        assert is_alive(), "the server ended"
+        try:
+            return api.get("/healthz").is_success
+        except httpx.TransportError:
+            return False
+
+    eventually(is_up, seconds=600)

@@ -6,11 +6,12 @@ from importlib.metadata import version
 from typing import Any
 
 import anyio
-from fastapi import FastAPI
+from fastapi import Depends, FastAPI
 from fastapi_offline import FastAPIOffline
 from prometheus_client import CollectorRegistry
 
 from app.api.gate import Gate
+from app.api.inputs import refuse_repeats
 from app.api.load import BodyLimit, QueueLimit
 from app.api.observe import Observer
 from app.api.problems import DOCUMENTED, handle_errors
@@ -43,7 +44,6 @@ _ROUTES = (
     service,
     page,
 )
-_THREADS_FOR_WAITING = 40
 
 
 def create_app(catalogue: Catalogue) -> FastAPI:
@@ -52,7 +52,7 @@ def create_app(catalogue: Catalogue) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[dict[str, Any]]:
         threads = anyio.to_thread.current_default_thread_limiter()
-        threads.total_tokens = _THREADS_FOR_WAITING + catalogue.settings.threads
+        threads.total_tokens = catalogue.settings.most_requests + 8  # So no request waits for a thread.
         yield {"health_thread": anyio.CapacityLimiter(1)}
 
     app = FastAPIOffline(
@@ -63,6 +63,7 @@ def create_app(catalogue: Catalogue) -> FastAPI:
         redoc_url=None,
         redirect_slashes=False,
         responses=DOCUMENTED,
+        dependencies=[Depends(refuse_repeats)],
         form_limits={"max_files": MOST_SHOTS, "max_fields": 100},
         generate_unique_id_function=lambda route: route.name,
         telemetry={"tracing": False, "metrics": False, "logs": False},

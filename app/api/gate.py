@@ -51,12 +51,13 @@ async def _admit(request: Request) -> keys.Caller:
         _require_local(request)
     if caller.key_digest is None or not key:  # A browser sends these two kinds for any page that asks.
         _require_own_origin(request)
-    if not (caller.can_write or _only_reads(request.method, request.scope["path"])):
+    if not (caller.can_write or only_reads(request.method, request.scope["path"])):
         raise ForbiddenError("This key is read-only. Use a read-write key to change the catalogue.")
     return caller
 
 
-def _only_reads(method: str, path: str) -> bool:
+def only_reads(method: str, path: str) -> bool:
+    """Whether a request leaves the catalogue as it is."""
     reading_post = method == "POST" and path.rpartition("/")[2] in _POSTS_THAT_ONLY_READ
     return method in ("GET", "HEAD") or reading_post or path == "/session"
 

@@ -1,6 +1,8 @@
 """What several routes take."""
 
-from typing import Annotated, Any
+from collections import Counter
+from collections.abc import Callable
+from typing import Annotated, Any, get_args, get_origin, get_type_hints
 
 from fastapi import Depends, Path, Query, Request, UploadFile
 from pydantic import BaseModel, ConfigDict, Field, WithJsonSchema, model_validator
@@ -8,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, WithJsonSchema, model_validat
 from app.catalogue.core import Catalogue
 from app.catalogue.metadata import parse_object
 from app.catalogue.pages import Paging
+from app.errors import InvalidRequestError
 from app.imaging.region import Region
 from app.limits import MOST_PAGE_ITEMS, MOST_RESULTS
 from app.search.scope import SearchOptions
@@ -23,6 +26,35 @@ async def _paging(
     limit: Annotated[int, Query(ge=1, le=MOST_PAGE_ITEMS)] = 100,
 ) -> Paging:
     return Paging(cursor, limit)
+
+
+async def refuse_repeats(request: Request) -> None:
+    """Of a field that takes one value and is sent twice, FastAPI would keep the last without a word."""
+    is_form = (
+        request.headers.get("content-type", "").lower().startswith(("multipart/", "application/x-www-form"))
+    )
+    route = request.scope["route"]
+    for fields in (
+        (request.query_params, await request.form())
+        if is_form and route.body_field
+        else (request.query_params,)
+    ):
+        for name, times in Counter(name for name, _ in fields.multi_items()).items():
+            if times > 1 and name not in _repeatable(route.endpoint):
+                raise InvalidRequestError(
+                    f"`{name}` was sent {times} times, but takes one value. Send one request for each."
+                )
+
+
+def _repeatable(endpoint: Callable[..., object]) -> set[str]:
+    hints = get_type_hints(endpoint)
+    for hint in list(hints.values()):
+        hints |= {name: field.annotation for name, field in getattr(hint, "model_fields", {}).items()}
+    return {
+        name
+        for name, hint in hints.items()
+        if any(get_origin(each) is list for each in (hint, *get_args(hint)))
+    }
 
 
 OpenCatalogue = Annotated[Catalogue, Depends(_catalogue)]

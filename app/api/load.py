@@ -5,7 +5,7 @@ import asyncio
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from app.api.gate import is_open
+from app.api.gate import is_open, only_reads
 from app.api.problems import problem
 from app.errors import BusyError, InvalidRequestError, TooLargeError
 from app.limits import MOST_JSON_BYTES, MOST_SILENT_SECONDS
@@ -13,16 +13,19 @@ from app.settings import Settings
 
 
 class QueueLimit:
-    """Past a number of requests in flight, reply 503. The health check and static pages never wait here."""
+    """Past a number of requests in flight, reply 503. The health check and static pages never wait here.
+
+    Writes may have to wait for each other, so a quarter of the places is kept from them.
+    """
 
     def __init__(self, app: ASGIApp, settings: Settings) -> None:
         self._app = app
-        self._room = settings.most_requests
+        self._room, self._kept = settings.most_requests, settings.most_requests // 4
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http" or is_open(scope["path"]):
             return await self._app(scope, receive, send)
-        if self._room == 0:
+        if self._room <= (0 if only_reads(scope["method"], scope["path"]) else self._kept):
             busy = BusyError("The service has too many requests waiting. Try again in a moment.")
             return await problem(busy)(scope, receive, send)
         self._room -= 1
@@ -33,7 +36,7 @@ class QueueLimit:
 
 
 class BodyLimit:
-    """Stop a body at its limit, by its declared length or as it streams.
+    """Stop a body at its limit, by its declared length or as it streams, and give up one that stalls.
 
     Starlette's own limit replies in plain text, and cannot differ by the type of the content.
     """
@@ -65,7 +68,11 @@ class BodyLimit:
                 raise refusal
             return message
 
-        return await self._app(scope, counted, send)
+        async def hurried(message: Message) -> None:
+            async with asyncio.timeout(MOST_SILENT_SECONDS):  # Nor must a download that is never read.
+                await send(message)
+
+        return await self._app(scope, counted, hurried)
 
     def _limit(self, scope: Scope, headers: Headers) -> tuple[int, TooLargeError]:
         path: str = scope["path"]

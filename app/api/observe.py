@@ -74,9 +74,17 @@ class Observer:
         try:
             with self._in_flight.track_inprogress():
                 await self._app(scope, receive, stamped)
-        except Exception:
-            if status:
-                raise  # Part of the reply is out, so only a broken connection can tell the client.
+        except Exception as error:
+            if (
+                status
+            ):  # Part of the reply is out. Left unfinished, its connection breaks, which tells the client.
+                cause = error.__cause__ or error
+                log.warning(
+                    "The reply broke off: %r",
+                    cause,
+                    exc_info=not isinstance(cause, TexturefindError | OSError),
+                )
+                return None
             log.exception("Unexpected error")
             bug = TexturefindError(
                 f"Something went wrong. The server's log has the details under {request_id}."

@@ -1,6 +1,5 @@
 """Every error leaves as `{code, detail}`."""
 
-import errno
 import logging
 from http import HTTPStatus
 from typing import Any
@@ -11,7 +10,7 @@ from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
 from app.catalogue.names import printable
-from app.errors import InvalidRequestError, StorageFullError, TexturefindError, TooLargeError
+from app.errors import InvalidRequestError, TexturefindError, TooLargeError, of_disk
 from app.schemas import Problem
 
 log = logging.getLogger(__name__)
@@ -26,7 +25,8 @@ DOCUMENTED: dict[int | str, dict[str, Any]] = {
         413: "Past a limit",
         415: "Not a picture",
         422: "An unusable picture or an invalid request",
-        503: "Busy, or a store is full or away; see Retry-After",
+        500: "Something stored is damaged",
+        503: "Busy, or a model is missing, or a store is full or away; see Retry-After",
     }.items()
 }
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "2"}}
@@ -50,6 +50,11 @@ def handle_errors(app: FastAPI) -> None:
     @app.exception_handler(TexturefindError)
     async def own(_: Request, error: TexturefindError) -> JSONResponse:
         return problem(error)
+
+    @app.exception_handler(OSError)
+    async def disk(_: Request, error: OSError) -> JSONResponse:
+        (fault := of_disk(error, "the service's files")).__cause__ = error
+        return problem(fault)
 
     @app.exception_handler(RequestValidationError)
     async def invalid(_: Request, error: RequestValidationError) -> JSONResponse:
@@ -78,8 +83,8 @@ def _unreadable_body(error: HTTPException) -> TexturefindError:
     cause = error.__cause__
     if isinstance(cause, TexturefindError):
         return cause
-    if isinstance(cause, OSError) and cause.errno in (errno.ENOSPC, errno.EDQUOT):
-        return StorageFullError("The disk for temporary files is full. Free some space and try again.")
+    if isinstance(cause, OSError):
+        return of_disk(cause, "temporary files")
     if isinstance(cause, RecursionError):
         return TooLargeError("The JSON is nested too deeply. Flatten it.")
     if error.detail.startswith(("Too many", "Part exceeded", "Field exceeded")):

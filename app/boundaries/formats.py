@@ -1,9 +1,12 @@
 """Boundary maps as files."""
 
 import io
+import math
+import threading
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
 
 import numpy as np
 from PIL import Image, ImageFilter
@@ -17,6 +20,9 @@ from app.imaging.decode import decode
 
 _LINE_COLOUR = (255, 225, 0)
 _VALUES_A_PIECE = 1 << 18
+_LARGE_PIXELS = 16_000_000
+_large_overlay = threading.Lock()
+"""An overlay holds its photo at full size, outside the decoder's budget, so large ones take turns."""
 _LABEL_COLOURS = np.random.default_rng(0).integers(30, 256, 3 * 256).tolist()
 
 
@@ -27,9 +33,10 @@ def boundary_file(data: bytes, method: Method, form: Format, options: LiteOption
         return [as_layers(layers(photo.pixels, method, options))]
     strength = detect(photo.pixels, method, options)
     if form == "overlay":
-        if photo.image.size != photo.size:
-            heaps.trim()
-        return [as_overlay(strength, decode(data).image)]
+        with _large_overlay if math.prod(photo.size) > _LARGE_PIXELS else nullcontext():
+            if photo.image.size != photo.size:
+                heaps.trim()
+            return [as_overlay(strength, decode(data).image)]
     return as_npy(strength, photo.size) if form == "npy" else [as_png(strength, photo.size)]
 
 

@@ -10,8 +10,8 @@ from app.catalogue.names import tidy
 from app.catalogue.store.tables import Record, collections
 from app.errors import NotFoundError
 
-_BY_NAME = select(collections).where(collections.c.name == bindparam("name"))
-_BY_KEY = select(collections).where(collections.c.key == bindparam("collection"))
+_BY_NAME = select(collections).where(collections.c.name == bindparam("name"), ~collections.c.deleted)
+_BY_KEY = select(collections).where(collections.c.key == bindparam("collection"), ~collections.c.deleted)
 _COUNT = (
     update(collections)
     .where(collections.c.key == bindparam("collection"))
@@ -31,6 +31,14 @@ def find_collection(connection: Connection, name: str) -> Record:
     return row
 
 
+def collection_by_key(connection: Connection, key: int) -> Record:
+    """The row of a collection that was there a moment ago, under whatever name it has now."""
+    row = connection.execute(_BY_KEY, {"collection": key}).first()
+    if row is None:
+        raise NotFoundError("The collection has just been deleted.")
+    return row
+
+
 def collection_key(catalogue: Catalogue, name: str) -> int:
     """The key of the collection with this name."""
     with catalogue.database.read() as connection:
@@ -41,8 +49,7 @@ def collection_key(catalogue: Catalogue, name: str) -> int:
 def editing(catalogue: Catalogue, key: int) -> Iterator[Connection]:
     """The one transaction at a time that may change a collection."""
     with catalogue.database.write(f"collection {key}") as connection:
-        if connection.execute(_BY_KEY, {"collection": key}).first() is None:
-            raise NotFoundError("The collection has just been deleted.")
+        collection_by_key(connection, key)
         yield connection
 
 

@@ -10,14 +10,14 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 from sqlalchemy import select
 
-from app.catalogue.filters import FilterCache
+from app.catalogue.answers import Answers
 from app.catalogue.store import loose
 from app.catalogue.store.database import Database, open_database
 from app.catalogue.store.files import Files
 from app.catalogue.store.indexes import open_index
 from app.catalogue.store.tables import spaces
 from app.catalogue.workers import Workers
-from app.errors import ConflictError, UnavailableError
+from app.errors import ConflictError, TexturefindError
 from app.index.interface import VectorIndex
 from app.settings import Settings
 
@@ -33,7 +33,7 @@ class Catalogue:
     files: Files
     index: VectorIndex
     workers: Workers
-    filters: FilterCache = field(default_factory=FilterCache)
+    answers: Answers = field(default_factory=Answers)
     new_tasks: threading.Event = field(default_factory=threading.Event)
 
     def sweep(self) -> bool:
@@ -43,7 +43,7 @@ class Catalogue:
                 return loose.sweep(self.database, self.files)
         except Timeout:
             return False  # A backup is copying them, or another sweep is at work.
-        except UnavailableError as error:
+        except (TexturefindError, OSError) as error:
             log.warning("Deleting files is put off: %s", error)
             return False
 

@@ -4,13 +4,12 @@ from collections.abc import Mapping
 
 from sqlalchemy import Connection, update
 
-from app.catalogue import filling, roles
+from app.catalogue import filling, originals, roles
 from app.catalogue.access import collection_key, editing
 from app.catalogue.core import Catalogue
 from app.catalogue.images import find_image, present
 from app.catalogue.indexing import Indexed, index_surface, replace_vectors, survey_image
-from app.catalogue.spaces import spaces_of, uses_network
-from app.catalogue.store.files import original_name
+from app.catalogue.spaces import spaces_of, usable, uses_network
 from app.catalogue.store.tables import Record, images
 from app.imaging.region import parse_mark
 from app.schemas import Image, ImageUpdate, Role
@@ -21,11 +20,12 @@ def update_image(catalogue: Catalogue, *, collection: str, image_id: str, change
     key = collection_key(catalogue, collection)
     while True:
         with catalogue.database.read() as connection:
-            before, names = find_image(connection, key, image_id), list(spaces_of(connection, key))
+            before, names = find_image(connection, key, image_id), list(usable(spaces_of(connection, key)))
         mark = before.mark if changes.mark is None else str(parse_mark(changes.mark) or "")
-        indexed = catalogue.workers.run(_index, catalogue, before, mark, names)
+        with catalogue.workers.spare_core():
+            indexed = _index(catalogue, before, mark, names)
         with editing(catalogue, key) as connection:
-            row, spaces = find_image(connection, key, image_id), spaces_of(connection, key)
+            row, spaces = find_image(connection, key, image_id), usable(spaces_of(connection, key))
             if list(spaces) != names or row.mark != before.mark:
                 continue
             role = changes.role or (row.role if row.role_chosen else "auto")
@@ -34,7 +34,7 @@ def update_image(catalogue: Catalogue, *, collection: str, image_id: str, change
 
 
 def _index(catalogue: Catalogue, row: Record, mark: str, spaces: list[str]) -> Indexed:
-    original = catalogue.files.read(original_name(row.sha256))
+    original = originals.read(catalogue, row)
     return index_surface(*survey_image(original, row.region, mark, network=uses_network(spaces)), spaces)
 
 

@@ -1,33 +1,45 @@
-"""Describe stored originals in the background: for a new descriptor or version, or to find their surfaces."""
+"""Describe stored originals in the background: for a new descriptor, version or fit, or a new survey."""
 
 import uuid
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractContextManager
 
-from sqlalchemy import Connection, delete, select, update
+from sqlalchemy import Connection, Select, delete, exists, func, or_, select, update
 
-from app.catalogue import jobs, roles
-from app.catalogue.access import editing
+from app.catalogue import jobs, originals, roles
+from app.catalogue.access import collection_by_key, editing
 from app.catalogue.core import Catalogue
 from app.catalogue.indexing import Indexed, Surveyed, index_surface, replace_vectors, survey_image
-from app.catalogue.spaces import STAND_IN_SIGN, spaces_of, uses_network
+from app.catalogue.spaces import (
+    MODEL_FREE,
+    STAND_IN_SIGN,
+    answering,
+    descriptor_name,
+    spaces_of,
+    usable,
+    uses_network,
+)
 from app.catalogue.store import tables
-from app.catalogue.store.files import original_name
-from app.catalogue.store.tables import Record, images, spaces
-from app.errors import TexturefindError, UnavailableError
+from app.catalogue.store.tables import Record, collections, images, spaces
+from app.errors import DamagedError, TexturefindError, UnavailableError
 from app.schemas import Failure
 
 _IMAGES_A_TASK = 16
+_TOLERATED_SHARE = 0.01
+"""A descriptor becomes ready without one unreadable picture, or this share of them.
+
+More may be a lost mount.
+"""
+_PROBES = 3
+_IS_SOUND = func.length(images.c.fault_code) == 0
+"""Written so that SQLite does not choose the index of faults, which would lead it past every image."""
 
 
 def schedule(connection: Connection, collection_key: int, *, restart: bool) -> None:
     """See that one job describes whatever is due. `restart` when more has become due since it began."""
     own = tables.jobs.c.collection_key == collection_key, tables.jobs.c.kind == "fill", jobs.UNFINISHED
     running = connection.scalar(select(tables.jobs.c.key).where(*own))
-    stored = spaces_of(connection, collection_key)
-    due = select(images.c.key).where(images.c.collection_key == collection_key)
-    if all(space.ready for space in stored.values()):
-        due = due.where(images.c.surveyed.in_(set(Surveyed) - {Surveyed.wanted(stored)}))
+    due = _due(collection_key, spaces_of(connection, collection_key))
     if running and not restart and connection.scalar(due.limit(1)):
         return
     if running:
@@ -46,6 +58,44 @@ def settle_roles(connection: Connection, collection_key: int, material_keys: Ite
         schedule(connection, collection_key, restart=True)
 
 
+def retry(connection: Connection, collection_key: int, digests: Iterable[str] | None = None) -> None:
+    """Forget the faults of a collection's images, or of those with these originals, and redo them."""
+    faulty = update(images).where(images.c.collection_key == collection_key, images.c.fault_code > "")
+    faulty = faulty if digests is None else faulty.where(images.c.sha256.in_(digests))
+    if connection.execute(faulty.values(surveyed=Surveyed.NOT_YET, **originals.fault_columns(None))).rowcount:
+        schedule(connection, collection_key, restart=True)
+
+
+def retry_recovered(catalogue: Catalogue) -> bool:
+    """`retry` wherever a sample of the unreadable originals has come back.
+
+    Says whether any was unreadable.
+    """
+    lost = select(images.c.sha256).where(images.c.fault_code == DamagedError.code)
+    with catalogue.database.read() as connection:
+        samples = {
+            key: connection.scalars(
+                lost.where(images.c.collection_key == key).order_by(func.random()).limit(_PROBES)
+            ).all()
+            for key in connection.scalars(select(collections.c.key).where(~collections.c.deleted)).all()
+        }
+    for key, digests in samples.items():
+        if not all(map(catalogue.files.fault_of, digests)):
+            with editing(catalogue, key) as connection:
+                retry(connection, key)
+    return any(samples.values())
+
+
+def resume_all(catalogue: Catalogue) -> None:
+    """Start again where a collection's last fill failed, or another server left images to describe."""
+    with catalogue.database.read() as connection:
+        keys = connection.scalars(select(collections.c.key).where(~collections.c.deleted)).all()
+        keys = [key for key in keys if connection.scalar(_due(key, spaces_of(connection, key)).limit(1))]
+    for key in keys:
+        with editing(catalogue, key) as connection:
+            schedule(connection, key, restart=False)
+
+
 def run_task(catalogue: Catalogue, task: jobs.Task, turn: Callable[[], AbstractContextManager[None]]) -> None:
     """Describe a share of the images, each within a `turn`."""
     chosen = select(images).where(images.c.key.in_(task.items))
@@ -56,41 +106,81 @@ def run_task(catalogue: Catalogue, task: jobs.Task, turn: Callable[[], AbstractC
         done = {
             tuple(row) for row in connection.execute(pairs.where(tables.vectors.c.image_key.in_(task.items)))
         }
-    described: dict[int, tuple[Record, Indexed]] = {}
-    failures = {}
+    described: list[tuple[Record, Indexed]] = []
+    faults: list[tuple[Record, TexturefindError]] = []
     for row in rows:
-        outdated = row.surveyed != Surveyed.wanted(stored)
-        names = [name for name, space in stored.items() if outdated or (row.key, space.key) not in done]
+        outdated = row.surveyed in Surveyed.outdated(stored)
+        names = [
+            name for name, space in _targets(stored).items() if outdated or (row.key, space.key) not in done
+        ]
         names = names if row.role == "surface" else []
         if not names and not outdated:
             continue
         try:
             with turn():
-                original = catalogue.files.read(original_name(row.sha256))
-                survey, mark = survey_image(original, row.region, row.mark, network=uses_network(stored))
-                described[row.key] = row, index_surface(survey, mark, names)
+                original = b"".join(catalogue.files.checked(row.sha256))
+                survey, mark = survey_image(
+                    original, row.region, row.mark, network=uses_network(usable(stored))
+                )
+                described.append((row, index_surface(survey, mark, names)))
         except UnavailableError:
             raise
         except TexturefindError as error:
-            failures[row.key] = Failure.of(row.filename, error)
+            faults.append((row, originals.named(row, error) if isinstance(error, DamagedError) else error))
 
     with editing(catalogue, task.collection_key) as connection:
         # Images and descriptors may have been deleted or corrected meanwhile.
         live = {row.key: (row.role, row.mark) for row in connection.execute(chosen)}
-        found = [
-            (row, indexed) for row, indexed in described.values() if live.get(row.key) == (row.role, row.mark)
-        ]
-        failed = [failure for key, failure in failures.items() if key in live]
-        last = jobs.finish_task(connection, task, added=len(described), failures=failed)
+        found = [(row, indexed) for row, indexed in described if live.get(row.key) == (row.role, row.mark)]
+        failures = [Failure.of(row.filename, error) for row, error in faults if row.key in live]
+        last = jobs.finish_task(connection, task, added=len(described), failures=failures)
         replace_vectors(connection, spaces_of(connection, task.collection_key), found)
-        if last:
-            _mark_ready(connection, task.collection_key)
+        for row, fault in faults:
+            values = {"surveyed": Surveyed.NOT_YET} | originals.fault_columns(fault)
+            connection.execute(update(images).where(images.c.key == row.key).values(values))
+        if last and (reason := _mark_ready(connection, task.collection_key)):
+            this = update(tables.jobs).where(tables.jobs.c.key == task.job_key)
+            connection.execute(this.values(state="failed", error=reason))
         settle_roles(connection, task.collection_key, (row.material_key for row, _ in found))
     if last:
         catalogue.drop_unused_indexes()
 
 
-def _mark_ready(connection: Connection, collection_key: int) -> None:
-    own = spaces.c.collection_key == collection_key
-    connection.execute(delete(spaces).where(own, spaces.c.descriptor.contains(STAND_IN_SIGN)))
-    connection.execute(update(spaces).where(own).values(ready=True))
+def _targets(stored: Mapping[str, Record]) -> dict[str, Record]:
+    """The spaces to fill now: all that can be, but the quick one first while nothing can answer a search."""
+    quick = {space: row for space, row in stored.items() if descriptor_name(space) == MODEL_FREE}
+    return quick if quick and not answering(stored) and uses_network(stored) else usable(stored)
+
+
+def _due(collection_key: int, stored: Mapping[str, Record]) -> Select[int]:
+    lacking = (
+        (images.c.role == "surface")
+        & ~exists().where(tables.vectors.c.image_key == images.c.key, tables.vectors.c.space_key == space.key)
+        for space in _targets(stored).values()
+        if not space.ready
+    )
+    wanting = or_(images.c.surveyed.in_(Surveyed.outdated(stored)), *lacking)
+    return select(images.c.key).where(images.c.collection_key == collection_key, wanting, _IS_SOUND)
+
+
+def _mark_ready(connection: Connection, collection_key: int) -> str | None:
+    """Let the spaces that have been filled answer searches, or say why they may not."""
+    stored, total = (
+        spaces_of(connection, collection_key),
+        collection_by_key(connection, collection_key).image_count,
+    )
+    targets, faults = _targets(stored), originals.count_faults(connection, collection_key)
+    waiting = [space.key for space in targets.values() if not space.ready]
+    if waiting and faults > min(max(1, _TOLERATED_SHARE * total), max(0, total - 1)):
+        return (
+            f"{faults} of {total} pictures cannot be read. "
+            "The fill goes on by itself when their files are back, "
+            "or when they have been uploaded again or deleted."
+        )
+    connection.execute(update(spaces).where(spaces.c.key.in_(waiting)).values(ready=True))
+    if len(targets) == len(stored):
+        own = spaces.c.collection_key == collection_key
+        connection.execute(delete(spaces).where(own, spaces.c.descriptor.contains(STAND_IN_SIGN)))
+    elif len(targets) < len(usable(stored)):
+        schedule(connection, collection_key, restart=False)
+    return None

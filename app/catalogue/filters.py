@@ -2,14 +2,13 @@
 
 import json
 import operator
-import threading
-from collections import OrderedDict
 from functools import reduce
 
 import numpy as np
 from sqlalchemy import ColumnElement, Connection, select
 
 from app.arrays import Integers
+from app.catalogue.core import Catalogue
 from app.catalogue.metadata import as_number, indexed
 from app.catalogue.store.tables import Record, attributes
 from app.errors import InvalidRequestError, TooLargeError
@@ -17,28 +16,12 @@ from app.limits import MOST_FILTER_CHOICES, MOST_FILTER_FIELDS
 from app.schemas import Metadata
 
 _BOUNDS = {"gt": operator.gt, "gte": operator.ge, "lt": operator.lt, "lte": operator.le}
-_REMEMBERED = 16
 
 
-class FilterCache:
-    """The answers to recent filters, each good until the collection's metadata changes."""
-
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._answers: OrderedDict[tuple[int, int, str], Integers] = OrderedDict()
-
-    def allowed(self, connection: Connection, collection: Record, wanted: Metadata) -> Integers:
-        """The sorted keys of the materials that meet every condition of a filter that has at least one."""
-        question = collection.key, collection.metadata_revision, json.dumps(wanted, sort_keys=True)
-        with self._lock:
-            answer = self._answers.pop(question, None)
-        if answer is None:
-            answer = _allowed(connection, collection.key, wanted)
-        with self._lock:
-            self._answers[question] = answer
-            if len(self._answers) > _REMEMBERED:
-                self._answers.popitem(last=False)
-        return answer
+def allowed(catalogue: Catalogue, connection: Connection, collection: Record, wanted: Metadata) -> Integers:
+    """The sorted keys of the materials that meet every condition of a filter that has at least one."""
+    question = json.dumps(wanted, sort_keys=True)
+    return catalogue.answers.get(collection, question, lambda: _allowed(connection, collection.key, wanted))
 
 
 def _allowed(connection: Connection, collection_key: int, wanted: Metadata) -> Integers:

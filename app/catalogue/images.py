@@ -5,14 +5,13 @@ from datetime import UTC, datetime
 
 from sqlalchemy import ColumnElement, Connection, delete, exists, select
 
-from app.catalogue import filling
+from app.catalogue import filling, originals
 from app.catalogue.access import collection_key, count, editing, find_collection
 from app.catalogue.core import Catalogue
 from app.catalogue.names import printable, tidy
 from app.catalogue.pages import Paging
 from app.catalogue.spaces import descriptor_name, descriptor_of, spaces_of
 from app.catalogue.store import loose, tables, vectors
-from app.catalogue.store.files import original_name, thumbnail_name
 from app.catalogue.store.tables import Record, images, materials, spaces
 from app.errors import NotFoundError
 from app.schemas import Image, Page, Vectors
@@ -22,14 +21,19 @@ IMAGES = select(images, materials.c.name.label("material"), materials.c.metadata
 
 def get_image(catalogue: Catalogue, *, collection: str, image_id: str) -> Image:
     """One image's record."""
-    with catalogue.database.read() as connection:
-        return present(find_image(connection, find_collection(connection, collection).key, image_id))
+    return present(_look_up(catalogue, collection, image_id))
 
 
 def list_images(
-    catalogue: Catalogue, *, collection: str, material: str | None, digests: Sequence[str], paging: Paging
+    catalogue: Catalogue,
+    *,
+    collection: str,
+    material: str | None,
+    digests: Sequence[str],
+    unreadable: bool,
+    paging: Paging,
 ) -> Page[Image]:
-    """Images in order of upload: all, or those of a material, or those with these SHA-256 digests."""
+    """Images in order of upload: all, or those of a material, with these SHA-256 digests, or with a fault."""
     with catalogue.database.read() as connection:
         key = find_collection(connection, collection).key
         narrow = []
@@ -39,20 +43,24 @@ def list_images(
             narrow.append(images.c.sha256.in_([printable(digest).lower() for digest in digests]))
         # Naming the collection on the side that is narrow leads the planner to the right index.
         wanted = IMAGES.where((materials if narrow else images).c.collection_key == key, *narrow)
+        wanted = wanted.where(images.c.fault_code > "") if unreadable else wanted
         return paging.page(connection, wanted, images.c.key, present)
 
 
 def read_original(catalogue: Catalogue, *, collection: str, image_id: str) -> tuple[Image, Iterator[bytes]]:
     """An image's record, and the bytes that were uploaded."""
-    image = get_image(catalogue, collection=collection, image_id=image_id)
-    return image, catalogue.files.stream(original_name(image.sha256))
+    row = _look_up(catalogue, collection, image_id)
+    return present(row), originals.stream(catalogue, row)
 
 
 def read_thumbnail(catalogue: Catalogue, *, collection: str, image_id: str) -> bytes:
     """A small JPEG of the picture, or of the region that was uploaded."""
-    return catalogue.files.read(
-        thumbnail_name(get_image(catalogue, collection=collection, image_id=image_id).id)
-    )
+    return originals.read_thumbnail(catalogue, _look_up(catalogue, collection, image_id))
+
+
+def _look_up(catalogue: Catalogue, collection: str, image_id: str) -> Record:
+    with catalogue.database.read() as connection:
+        return find_image(connection, find_collection(connection, collection).key, image_id)
 
 
 def read_vectors(catalogue: Catalogue, *, collection: str, image_id: str) -> Vectors:
@@ -91,8 +99,11 @@ def remove_images(connection: Connection, collection_key: int, which: ColumnElem
     emptied = delete(materials).where(
         materials.c.key == material, ~exists().where(images.c.material_key == material)
     )
-    count(connection, collection_key, images=-len(rows), materials=-connection.execute(emptied).rowcount)
+    gone = connection.execute(emptied).rowcount
+    count(connection, collection_key, images=-len(rows), materials=-gone, revisions=gone)
     filling.settle_roles(connection, collection_key, [material])
+    if any(row.fault_code for row in rows):  # It may have kept a descriptor from being ready.
+        filling.schedule(connection, collection_key, restart=False)
 
 
 def find_image(connection: Connection, collection_key: int, image_id: str) -> Record:
@@ -106,6 +117,5 @@ def find_image(connection: Connection, collection_key: int, image_id: str) -> Re
 def present(row: Record) -> Image:
     """A row of `IMAGES`, as a reply."""
     created = datetime.fromtimestamp(row.created, UTC)
-    return Image.model_validate(
-        {**row._mapping, "region": row.region or None, "mark": row.mark or None, "created": created}
-    )
+    optional = {"region": row.region or None, "mark": row.mark or None, "fault": row.fault_detail or None}
+    return Image.model_validate({**row._mapping, **optional, "created": created})

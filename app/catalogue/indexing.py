@@ -9,7 +9,7 @@ import numpy as np
 from sqlalchemy import Connection, update
 
 from app.arrays import Floats
-from app.catalogue.spaces import descriptor_of, uses_network
+from app.catalogue.spaces import descriptor_of, usable, uses_network
 from app.catalogue.store import vectors
 from app.catalogue.store.tables import Record, images
 from app.imaging.region import Mark, Point, Region, parse_mark
@@ -25,6 +25,14 @@ class Surveyed(IntEnum):
     NOT_YET = 0
     BY_MARGINS = 1
     BY_NETWORK = 2
+
+    @classmethod
+    def outdated(cls, stored: Mapping[str, Record]) -> set["Surveyed"]:
+        """The ways that call for describing an image again.
+
+        A process that lacks the network redoes nothing.
+        """
+        return set(cls) - {cls.wanted(stored)} if len(usable(stored)) == len(stored) else {cls.NOT_YET}
 
     @classmethod
     def wanted(cls, spaces: Iterable[str]) -> "Surveyed":
@@ -44,6 +52,10 @@ def index_surface(survey: Survey, mark: Mark | None, spaces: Sequence[str]) -> I
     """Describe the surface that a catalogue picture is of, for each of these spaces."""
     described = Described(survey, survey.subject(mark))
     columns = {
+        "width": survey.photo.size[0],
+        "height": survey.photo.size[1],
+        "fault_code": "",
+        "fault_detail": "",
         "surface": survey.outlined(described.surface).model_dump(),
         "is_room": not isinstance(mark, Point) and survey.probability(Layout.ROOM) > 0.5,
         "surveyed": Surveyed.BY_NETWORK if survey.network else Surveyed.BY_MARGINS,

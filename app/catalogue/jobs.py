@@ -1,7 +1,7 @@
 """Background jobs. A job is a queue of tasks in the database, which any worker may take."""
 
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any, Literal
@@ -14,13 +14,13 @@ from app.catalogue.names import printable
 from app.catalogue.pages import Paging
 from app.catalogue.store import loose
 from app.catalogue.store.files import archive_name
-from app.catalogue.store.tables import Record, collections, job_notes, jobs, tasks
+from app.catalogue.store.tables import Record, collections, job_metadata, job_notes, jobs, tasks
 from app.errors import ConflictError, NotFoundError
-from app.schemas import Failure, Job, JobState, Page
+from app.schemas import Failure, Job, JobState, Metadata, Page
 
 Kind = Literal["import", "fill"]
 UNFINISHED = jobs.c.state.in_(("queued", "running"))
-_JOBS = select(jobs, collections.c.name.label("collection")).join(collections)
+_JOBS = select(jobs, collections.c.name.label("collection")).join(collections).where(~collections.c.deleted)
 
 
 class TaskGoneError(Exception):
@@ -49,16 +49,21 @@ def create(
     shares: Iterable[list[Any]],
     failures: Sequence[Failure] = (),
     warnings: Sequence[Failure] = (),
+    metadata: Mapping[str, Metadata] | None = None,
 ) -> None:
-    """Queue a job with one task for each share. Imports go before fills, since someone is waiting."""
+    """Queue a job with one task for each share. `metadata` is an import's, by material."""
     shares = list(shares)
     total = sum(map(len, shares)) + len(failures)
     counts = {"total": total, "processed": 0, "added": 0, "failed": 0}
     new = insert(jobs).values(id=job_id, kind=kind, collection_key=collection_key, state="queued", **counts)
     key = connection.execute(new.values(created=time.time()).returning(jobs.c.key)).scalar_one()
     if shares:
-        queued = insert(tasks).values(job_key=key, priority=int(kind == "fill"), attempts=0, leased_until=0)
+        queued = insert(tasks).values(job_key=key, attempts=0, leased_until=0)
         connection.execute(queued, [{"items": share} for share in shares])
+    if rows := [
+        {"material": name, "metadata": values} for name, values in (metadata or {}).items() if values
+    ]:
+        connection.execute(insert(job_metadata).values(job_key=key), rows)
     _note(connection, key, warnings, failed=False)
     _advance(connection, key, processed=len(failures), added=0, failures=failures)
 
@@ -102,6 +107,7 @@ def end(connection: Connection, key: int, state: JobState, error: str | None = N
     job = connection.execute(ended.returning(jobs.c.id, jobs.c.kind)).first()
     connection.execute(delete(tasks).where(tasks.c.job_key == key))
     if job and job.kind == "import":
+        connection.execute(delete(job_metadata).where(job_metadata.c.job_key == key))
         loose.release(connection, [(archive_name(job.id), None)])
 
 

@@ -7,15 +7,13 @@ from sqlalchemy import Connection, bindparam, delete, func, insert, select, upda
 from app.catalogue.access import collection_key, count, editing, find_collection
 from app.catalogue.core import Catalogue
 from app.catalogue.images import remove_images
-from app.catalogue.metadata import HASHED, as_number, checked, flatten, indexed
-from app.catalogue.names import checked_name, tidy
+from app.catalogue.metadata import as_number, checked, flatten, indexed
+from app.catalogue.names import checked_name, folded, name_columns, tidy
 from app.catalogue.pages import Paging
 from app.catalogue.store.tables import Record, attributes, images, materials
 from app.errors import ConflictError, NotFoundError
-from app.schemas import Material, MaterialUpdate, Metadata, MetadataField, Page
-
-_MOST_FIELDS = 200
-_MOST_VALUES = 50
+from app.limits import MOST_NAME_CHARACTERS
+from app.schemas import Material, MaterialUpdate, Metadata, Page
 
 _BY_NAME = select(materials).where(
     materials.c.collection_key == bindparam("collection"), materials.c.name == bindparam("material")
@@ -23,6 +21,7 @@ _BY_NAME = select(materials).where(
 _OWN = images.c.material_key == materials.c.key
 _SUMMARIES = select(
     materials.c.name,
+    materials.c.sort_key,
     materials.c.metadata,
     select(func.count()).where(_OWN).scalar_subquery().label("images"),
     select(images.c.id).where(_OWN).order_by(images.c.key).limit(1).scalar_subquery().label("image_id"),
@@ -40,12 +39,14 @@ def get_material(catalogue: Catalogue, *, collection: str, material: str) -> Mat
 def list_materials(
     catalogue: Catalogue, *, collection: str, contains: str | None, paging: Paging
 ) -> Page[Material]:
-    """Materials by name; with `contains`, those whose name has that text in any letter case."""
+    """Materials in natural order; with `contains`, those whose folded name has each of its words."""
     with catalogue.database.read() as connection:
         wanted = _SUMMARIES.where(materials.c.collection_key == find_collection(connection, collection).key)
-        if contains:
-            wanted = wanted.where(materials.c.name.icontains(tidy(contains), autoescape=True))
-        return paging.page(connection, wanted, materials.c.name, _present)
+        text = tidy(contains or "")[:MOST_NAME_CHARACTERS]
+        words = [materials.c.folded_name.contains(word, autoescape=True) for word in folded(text).split()]
+        if text:
+            wanted = wanted.where(*words or [materials.c.name.contains(text, autoescape=True)])
+        return paging.page(connection, wanted, materials.c.sort_key, _present)
 
 
 def update_material(
@@ -58,7 +59,7 @@ def update_material(
         if changes.name is not None and (name := checked_name(changes.name)) != row.name:
             if connection.execute(_BY_NAME, {"collection": key, "material": name}).first():
                 raise ConflictError(f"There is already a material {name!r}. Choose another name.")
-            connection.execute(update(materials).where(materials.c.key == row.key).values(name=name))
+            connection.execute(update(materials).where(materials.c.key == row.key).values(name_columns(name)))
         if changes.metadata:
             removed = {field for field, value in changes.metadata.items() if value is None}
             merged = row.metadata | changes.metadata
@@ -74,36 +75,6 @@ def delete_material(catalogue: Catalogue, *, collection: str, material: str) -> 
     catalogue.sweep()
 
 
-def list_fields(catalogue: Catalogue, *, collection: str) -> list[MetadataField]:
-    """The metadata fields in use, by name, with what they hold."""
-    with catalogue.database.read() as connection:
-        own = attributes.c.collection_key == find_collection(connection, collection).key
-        bounds = select(attributes.c.field, func.min(attributes.c.number), func.max(attributes.c.number))
-        bounds = bounds.where(own, ~attributes.c.field.startswith(HASHED)).group_by(attributes.c.field)
-        values = select(attributes.c.value).where(
-            own, attributes.c.number.is_(None), ~attributes.c.value.startswith(HASHED)
-        )
-        values = (
-            values.group_by(attributes.c.value)
-            .order_by(func.count().desc(), attributes.c.value)
-            .limit(_MOST_VALUES)
-        )
-        return [
-            MetadataField(
-                name=json.loads(field),
-                values=[
-                    json.loads(value)
-                    for value in connection.scalars(values.where(attributes.c.field == field))
-                ],
-                least=least,
-                most=most,
-            )
-            for field, least, most in connection.execute(
-                bounds.order_by(attributes.c.field).limit(_MOST_FIELDS)
-            ).all()
-        ]
-
-
 def find_material(connection: Connection, collection_key: int, name: str) -> Record:
     """The material's row."""
     row = connection.execute(_BY_NAME, {"collection": collection_key, "material": tidy(name)}).first()
@@ -116,7 +87,7 @@ def merge_material(connection: Connection, collection_key: int, name: str, metad
     """The key of the material with this name, made if need be, with `metadata` merged into its own."""
     row = connection.execute(_BY_NAME, {"collection": collection_key, "material": name}).first()
     if row is None:
-        values = {"collection_key": collection_key, "name": name, "metadata": {}}
+        values = {"collection_key": collection_key, "metadata": {}} | name_columns(name)
         row = connection.execute(insert(materials).returning(materials), values).one()
         count(connection, collection_key, materials=1)
     set_metadata(connection, row, row.metadata | metadata)

@@ -1,14 +1,15 @@
 """Threads that take tasks from the database and run them."""
 
+import itertools
 import logging
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 from sqlalchemy import select, update
 
-from app.catalogue import filling, jobs
+from app.catalogue import collections, filling, jobs
 from app.catalogue.access import editing
 from app.catalogue.core import Catalogue
 from app.catalogue.store import tables
@@ -20,12 +21,14 @@ log = logging.getLogger(__name__)
 
 _POLL_SECONDS = 1
 _TIDY_SECONDS = 60
+_RESUME_SECONDS = 600
+_LONGEST_PROBE_SECONDS = 16
 _MOST_ATTEMPTS = 25
 """A task that has been taken this often without an end is probably what kills its workers."""
 _NEXT = (
     select(tasks, tables.jobs.c.id, tables.jobs.c.kind, tables.jobs.c.collection_key)
     .join(tables.jobs)
-    .order_by(tasks.c.priority, tasks.c.key)
+    .order_by(tasks.c.job_key, tasks.c.key)
     .limit(1)
 )
 
@@ -43,7 +46,7 @@ def running_jobs(catalogue: Catalogue) -> Iterator[None]:
     runner = _Runner(catalogue)
     count = catalogue.settings.threads if catalogue.settings.run_jobs else 0
     threads = [threading.Thread(target=runner.work, name=f"job-{number}") for number in range(count)]
-    threads.append(threading.Thread(target=runner.sweep, name="sweep"))
+    threads += [threading.Thread(target=chore, name=chore.__name__) for chore in (runner.sweep, runner.watch)]
     for thread in threads:
         thread.start()
     try:
@@ -60,15 +63,35 @@ class _Runner:
         self.stopping = threading.Event()
         self._catalogue = catalogue
         self._importer = Importer(catalogue)
+        self._last_job = 0
 
     def sweep(self) -> None:
-        tidied = time.monotonic()
-        # The pause between batches lets writers in.
-        while not self.stopping.wait(0.02 if self._catalogue.sweep() else _POLL_SECONDS):
-            if time.monotonic() > tidied + _TIDY_SECONDS:  # Another replica may have deleted a collection.
-                tidied = time.monotonic()
-                with suppress(UnavailableError):
-                    self._catalogue.drop_unused_indexes()
+        """Clear away deleted collections and files that nothing owns. The pause lets other writers in."""
+        while not self.stopping.wait(
+            0.02 if self._try(collections.purge) | self._catalogue.sweep() else _POLL_SECONDS
+        ):
+            pass
+
+    def watch(self) -> None:
+        """Look for lost files that are back, fills that stopped, and indexes that are no longer used."""
+        pause = next_probe = 1
+        for second in itertools.count(1):
+            if self.stopping.wait(1):
+                return
+            if second >= next_probe:
+                pause = min(2 * pause, _LONGEST_PROBE_SECONDS) if self._try(filling.retry_recovered) else 2
+                next_probe = second + pause
+            if second % _TIDY_SECONDS == 0:
+                self._try(Catalogue.drop_unused_indexes)
+            if second % _RESUME_SECONDS == 0:
+                self._try(filling.resume_all)
+
+    def _try(self, chore: Callable[[Catalogue], bool | None]) -> bool:
+        try:
+            return bool(chore(self._catalogue))
+        except TexturefindError as error:
+            log.warning("Background work is put off: %s", error)
+            return False
 
     def work(self) -> None:
         while not self.stopping.is_set():
@@ -79,7 +102,7 @@ class _Runner:
                 self._importer.rest()
                 if self._catalogue.new_tasks.wait(_POLL_SECONDS) and not self.stopping.is_set():
                     self._catalogue.new_tasks.clear()
-            except UnavailableError as error:
+            except TexturefindError as error:
                 log.warning("Jobs are paused: %s", error)
                 self.stopping.wait(_POLL_SECONDS)
 
@@ -89,8 +112,11 @@ class _Runner:
             if connection.execute(free).first() is None:
                 return None
         with self._catalogue.database.write("tasks") as connection:
-            if (row := connection.execute(free).first()) is None:
+            # Jobs take turns, so a small one never waits for a large one to end.
+            following = connection.execute(free.where(tasks.c.job_key > self._last_job)).first()
+            if (row := following or connection.execute(free).first()) is None:
                 return None
+            self._last_job = row.job_key
             until = time.time() + self._catalogue.settings.lease_seconds
             connection.execute(
                 update(tasks)
@@ -124,9 +150,12 @@ class _Runner:
                 self._importer.run_task(task, turn)
         except jobs.TaskGoneError:
             pass
-        except StorageFullError as error:
-            self._fail(task, str(error))
         except (_StoppingError, UnavailableError) as error:
+            if (
+                isinstance(error, StorageFullError) and task.kind == "import"
+            ):  # Its ZIP may be what fills the disk.
+                self._fail(task, str(error))
+                return
             self._update(task, leased_until=0, attempts=task.attempts)
             if isinstance(error, UnavailableError):
                 raise

@@ -1,7 +1,7 @@
 """The names of a collection's spaces, and which one answers a search.
 
 A space is named after its descriptor. While a new version is filled in, the old one stays as a stand-in,
-under a name such as `robust@2`, and answers in its place.
+under a name such as `robust@2`, and answers in its place. Where no old one can, `classic` stands in.
 """
 
 from collections.abc import Iterable, Mapping
@@ -9,19 +9,24 @@ from collections.abc import Iterable, Mapping
 from sqlalchemy import Connection, bindparam, select
 
 from app.catalogue.store.tables import Record, spaces
-from app.errors import InvalidRequestError, StillFillingError, UnavailableError
-from app.features import DESCRIPTORS, Descriptor, lookup
+from app.errors import InvalidRequestError, ModelUnavailableError, StillFillingError, UnavailableError
+from app.features import DESCRIPTORS, Descriptor, lookup, why_unavailable
 
 STAND_IN_SIGN = "@"
+MODEL_FREE = "classic"
+"""The descriptor that is filled in first when nothing can answer. It is quick, and needs no download."""
 _SPACES = (
-    select(spaces.c.key, spaces.c.descriptor, spaces.c.version, spaces.c.ready)
+    select(spaces.c.key, spaces.c.descriptor, spaces.c.version, spaces.c.fingerprint, spaces.c.ready)
     .where(spaces.c.collection_key == bindparam("collection"))
     .order_by(spaces.c.position, spaces.c.key)
 )
 
 
-def spaces_of(connection: Connection, key: int) -> dict[str, Record]:
-    """A collection's spaces in order, stand-ins included, as rows of key, descriptor, version and ready."""
+def spaces_of(connection: Connection, key: int, *, any_fit: bool = False) -> dict[str, Record]:
+    """A collection's spaces in order, stand-ins included.
+
+    Unless `any_fit`, they must be of this process's fit.
+    """
     found = {row.descriptor: row for row in connection.execute(_SPACES, {"collection": key})}
     for space, row in found.items():
         name = descriptor_name(space)
@@ -30,7 +35,22 @@ def spaces_of(connection: Connection, key: int) -> dict[str, Record]:
                 f"The collection holds version {row.version} of {name}, which is newer than this "
                 "texturefind. Upgrade it."
             )
+        if not any_fit and row.fingerprint != descriptor_of(space).fingerprint():
+            raise UnavailableError(
+                f"The collection's {name} vectors are of another fit than this server's. "
+                "Give all servers the same release and TEXTUREFIND_FIT_DIR, and restart them."
+            )
     return found
+
+
+def usable(stored: Mapping[str, Record]) -> dict[str, Record]:
+    """The spaces whose vectors this process can make. It may lack a model."""
+    return {space: row for space, row in stored.items() if not why_unusable(space)}
+
+
+def why_unusable(space: str) -> str | None:
+    """The reason, if this process cannot make a space's vectors."""
+    return why_unavailable(descriptor_name(space)) if descriptor_of(space).uses_network else None
 
 
 def descriptor_name(space: str) -> str:
@@ -39,8 +59,8 @@ def descriptor_name(space: str) -> str:
 
 
 def descriptor_names(stored: Iterable[str]) -> list[str]:
-    """The descriptors of these spaces, each once."""
-    return list(dict.fromkeys(map(descriptor_name, stored)))
+    """The descriptors that a collection with these spaces was asked to store."""
+    return [space for space in stored if STAND_IN_SIGN not in space]
 
 
 def descriptor_of(space: str) -> Descriptor:
@@ -56,21 +76,23 @@ def uses_network(stored: Iterable[str]) -> bool:
 
 def answering(stored: Mapping[str, Record]) -> dict[str, Record]:
     """The space that answers for each descriptor that can be searched, in order."""
-    return {descriptor_name(space): row for space, row in stored.items() if row.ready}
+    return {descriptor_name(space): row for space, row in usable(stored).items() if row.ready}
 
 
 def choose_space(stored: Mapping[str, Record], descriptor: str | None) -> Record:
     """The space that answers for a descriptor, or else for the collection's first that can be searched."""
     ready, names = answering(stored), descriptor_names(stored)
     name = descriptor or next(iter(ready), names[0])
+    if name in ready:
+        return ready[name]
     if lookup(name).name not in names:
         raise InvalidRequestError(
             f"The collection does not store {name}. Use one of {', '.join(names)}, "
             "or add it to the collection's descriptors."
         )
-    if name not in ready:
-        raise StillFillingError(
-            f"{name} is still being filled in from the originals. Wait for the collection's job to end, "
-            "or use another descriptor."
-        )
-    return ready[name]
+    if reason := why_unusable(name):
+        raise ModelUnavailableError(reason)
+    raise StillFillingError(
+        f"{name} is still being filled in from the originals. Wait for the collection's job to end, "
+        "or see why it failed. Meanwhile, use another descriptor."
+    )

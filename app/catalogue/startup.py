@@ -9,9 +9,9 @@ from contextlib import contextmanager, suppress
 from threadpoolctl import threadpool_limits
 
 from app import boundaries, features, heaps
-from app.catalogue.collections import bring_up_to_date
 from app.catalogue.core import Catalogue, open_catalogue
 from app.catalogue.runner import running_jobs
+from app.catalogue.upgrades import await_stand_ins, bring_up_to_date
 from app.errors import TexturefindError
 from app.features import thesis
 from app.features.fitted import fit_files
@@ -70,6 +70,7 @@ def running_catalogue(settings: Settings) -> Iterator[Catalogue]:
         prepare(settings.descriptors)
         bring_up_to_date(catalogue)
         with running_jobs(catalogue):
+            await_stand_ins(catalogue)
             yield catalogue
 
 

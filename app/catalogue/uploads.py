@@ -10,7 +10,7 @@ from typing import IO, Any
 
 from sqlalchemy import Connection, bindparam, insert, select
 
-from app.catalogue import access, corrections, filling
+from app.catalogue import access, corrections, filling, originals
 from app.catalogue.access import count, editing
 from app.catalogue.core import Catalogue
 from app.catalogue.describing import read_whole
@@ -18,11 +18,11 @@ from app.catalogue.images import IMAGES, present
 from app.catalogue.indexing import Indexed, Surveyed, add_vectors, index_surface, survey_image
 from app.catalogue.materials import merge_material
 from app.catalogue.names import checked_name, printable
-from app.catalogue.spaces import spaces_of, uses_network
+from app.catalogue.spaces import spaces_of, usable, uses_network
 from app.catalogue.store import loose
+from app.catalogue.store.files import original_name, thumbnail_name
 from app.catalogue.store.tables import Record, images, materials
-from app.errors import TooLargeError
-from app.imaging.encode import to_jpeg
+from app.errors import NotFoundError, TooLargeError, UnavailableError
 from app.imaging.region import Region
 from app.limits import MOST_NAME_CHARACTERS
 from app.schemas import Image, Metadata, Role
@@ -33,7 +33,9 @@ _SAME = IMAGES.where(
     images.c.sha256 == bindparam("sha256"),
     images.c.region == bindparam("region"),
 )
-_OWNED = select(images.c.sha256).where(images.c.sha256.in_(bindparam("digests", expanding=True))).distinct()
+_DIGESTS = images.c.sha256.in_(bindparam("digests", expanding=True))
+_OWNED = select(images.c.sha256).where(_DIGESTS).distinct()
+_AWAITING_REPAIR = select(images.c.collection_key).where(_DIGESTS, images.c.fault_code != "").distinct()
 _INSERT = insert(images).returning(images.c.key, images.c.material_key)
 
 
@@ -60,7 +62,6 @@ class Upload:
 
 @dataclass(frozen=True)
 class _Content:
-    original: bytes
     thumbnail: bytes
     columns: dict[str, Any]
     indexed: Indexed
@@ -73,6 +74,7 @@ class Prepared:
     upload: Upload
     image_id: str
     sha256: str
+    original: IO[bytes]
     content: _Content | None = None
 
     def content_for(self, spaces: Collection[str]) -> _Content:
@@ -107,8 +109,8 @@ def add_image(
     """Store a picture, and say whether it was new. On return it is searchable and safe on disk."""
     key = access.collection_key(catalogue, collection)
     while True:
-        file.seek(0)
-        prepared = catalogue.workers.run(lambda: prepare(catalogue, key, file.read(), upload))
+        with catalogue.workers.spare_core():
+            prepared = prepare(catalogue, key, file, upload)
         with suppress(OvertakenError), storing(catalogue, key, [prepared]) as batch:
             [outcome] = batch.outcomes
             if isinstance(outcome, TooLargeError):
@@ -118,13 +120,15 @@ def add_image(
             return present(row), outcome
 
 
-def prepare(catalogue: Catalogue, collection_key: int, data: bytes, upload: Upload) -> Prepared:
+def prepare(catalogue: Catalogue, collection_key: int, file: IO[bytes], upload: Upload) -> Prepared:
     """Check and describe a picture, unless the collection has it."""
+    file.seek(0)
+    data = file.read()
     upload = replace(upload, material=checked_name(upload.material))
-    prepared = Prepared(upload, uuid.uuid4().hex, hashlib.sha256(data).hexdigest())
+    prepared = Prepared(upload, uuid.uuid4().hex, hashlib.sha256(data).hexdigest(), file)
     with catalogue.database.read() as connection:
         row = prepared.stored(connection, collection_key)
-        names = list(spaces_of(connection, collection_key))
+        names = list(usable(spaces_of(connection, collection_key)))
     if row and not upload.corrects(row):
         return prepared
     mark, region = upload.mark or (row.mark if row else ""), str(upload.region or "")
@@ -132,46 +136,61 @@ def prepare(catalogue: Catalogue, collection_key: int, data: bytes, upload: Uplo
     columns = {
         "filename": printable(upload.filename)[-MOST_NAME_CHARACTERS:],
         "media_type": survey.photo.media_type,
-        "width": survey.photo.size[0],
-        "height": survey.photo.size[1],
         "role": upload.role or "surface",
         "role_chosen": upload.role is not None,
         "mark": mark,
     }
     indexed = index_surface(survey, where, [] if upload.role == "display" else names)
-    thumbnail = to_jpeg(read_whole(data, upload.region) if mark else survey.untrimmed)
-    return replace(prepared, content=_Content(data, thumbnail, columns, indexed))
+    thumbnail = originals.stored_thumbnail(read_whole(data, upload.region) if mark else survey.untrimmed)
+    return replace(prepared, content=_Content(thumbnail, columns, indexed))
 
 
 @contextmanager
 def storing(catalogue: Catalogue, collection_key: int, batch: Sequence[Prepared]) -> Iterator[Batch]:
-    """Write the files, and add the rows in a transaction that commits on exit."""
-    writes = [
-        pair
-        for item in batch
-        if item.content
-        for pair in zip(
-            loose.files_of(item.image_id, item.sha256),
-            (item.content.original, item.content.thumbnail),
-            strict=True,
-        )
-    ]
-    with loose.writing(catalogue.database, [file for file, _ in writes]) as declared:
-        # An original that an image owns is safe on disk, and being declared keeps it there.
+    """Write the files, and add the rows in a transaction that commits on exit.
+
+    Damaged originals are repaired.
+    """
+    digests = [item.sha256 for item in batch]
+    with loose.writing(catalogue.database, [file for item in batch for file in _files(item)]) as declared:
+        # An original that an image owns stays on disk, now that it is declared.
         with catalogue.database.read() as connection:
-            kept = set(connection.scalars(_OWNED, {"digests": [item.sha256 for item in batch]}))
-        for (name, sha256), data in writes:
-            if sha256 not in kept:
-                catalogue.files.write(name, data)
+            owned = set(connection.scalars(_OWNED, {"digests": digests}))
+            repaired = connection.scalars(_AWAITING_REPAIR, {"digests": digests}).all()
+            if (
+                batch
+                and not owned
+                and catalogue.files.looks_unmounted
+                and connection.scalar(select(images.c.key).limit(1))
+            ):
+                raise UnavailableError(
+                    "The data folder's files/ is empty, though the catalogue has pictures. "
+                    "Mount it. If they are lost, upload one of them again first."
+                )
+        for item in batch:
+            if item.sha256 not in owned or catalogue.files.fault_of(item.sha256):
+                item.original.seek(0)
+                catalogue.files.write(original_name(item.sha256), item.original)
+            if item.content:
+                catalogue.files.write(thumbnail_name(item.image_id), item.content.thumbnail, durable=False)
         with editing(catalogue, collection_key) as connection:
             loose.adopt(connection, declared)
             yield Batch(connection, _insert(connection, collection_key, batch))
+    for key in repaired:
+        with suppress(NotFoundError), editing(catalogue, key) as connection:
+            filling.retry(connection, key, digests)
+        catalogue.new_tasks.set()
+
+
+def _files(item: Prepared) -> list[loose.StoredFile]:
+    """What storing an upload may write. One that the collection already held brings no thumbnail."""
+    return loose.files_of(item.image_id, item.sha256)[: 2 if item.content else 1]
 
 
 def _insert(
     connection: Connection, collection_key: int, batch: Sequence[Prepared]
 ) -> list[bool | TooLargeError]:
-    spaces = spaces_of(connection, collection_key)
+    spaces = usable(spaces_of(connection, collection_key))
     outcomes: list[bool | TooLargeError] = []
     added: list[tuple[Record, Indexed]] = []
     corrected: list[Prepared] = []
@@ -187,7 +206,7 @@ def _insert(
             if row and upload.corrects(row):
                 corrected.append(item)
         if outcomes[-1] is not True:
-            loose.release(connection, loose.files_of(item.image_id, item.sha256) if item.content else [])
+            loose.release(connection, _files(item))
             continue
         content = item.content_for(spaces)
         identity = {"id": item.image_id, "sha256": item.sha256, "region": str(upload.region or "")}

@@ -12,12 +12,16 @@ _Result = TypeVar("_Result")
 
 
 class Workers:
-    """A bounded pool for requests' pixel work. Jobs get the cores that it leaves, and always one."""
+    """A bounded pool for the pixel work of searches.
+
+    Uploads and jobs get the cores that it leaves, and always one.
+    """
 
     def __init__(self, threads: int) -> None:
         self._threads = threads
         self._pool = ThreadPoolExecutor(threads, "pixels")
         self._changed = threading.Condition()
+        self._turn = threading.Lock()
         self._for_requests = 0
         self._for_jobs = 0
 
@@ -39,8 +43,8 @@ class Workers:
 
     @contextmanager
     def spare_core(self) -> Iterator[None]:
-        """Wait until a job may use a core."""
-        with self._changed:
+        """Wait until work that no search should queue behind may use a core."""
+        with self._turn, self._changed:  # Or a job could take its core back before a waiting upload woke.
             self._changed.wait_for(lambda: self._for_jobs < max(1, self._threads - self._for_requests))
             self._for_jobs += 1
         try:

@@ -16,7 +16,17 @@ def list_all(as_json: AsJson = False, url: Url = None, key: Key = None) -> None:
     """List the collections."""
     with Client(url, key) as client:
         print_items(
-            client.collections(), ["name", "materials", "images", "default_descriptor", "filling"], as_json
+            client.collections(),
+            [
+                "name",
+                "materials",
+                "images",
+                "unreadable_images",
+                "default_descriptor",
+                "filling",
+                "unavailable",
+            ],
+            as_json,
         )
 
 

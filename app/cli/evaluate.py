@@ -9,6 +9,7 @@ from rich.progress import track
 from rich.table import Column, Table
 from rich.text import Text
 
+from app.caches import cache_folder
 from app.errors import InvalidRequestError
 
 if TYPE_CHECKING:
@@ -73,7 +74,6 @@ def evaluate(
     from app.evaluation import experiment, report
     from app.evaluation.methods import parse_methods
     from app.evaluation.results import Protocol
-    from app.features.fitted.weights import ModelSettings
     from app.settings import Settings
 
     aside = Console(stderr=True)
@@ -82,7 +82,7 @@ def evaluate(
         parse_methods(method or ["all"]),
         Protocol(draws=draws, seed=seed, retrieved=recall_at, count_self=count_self, native=native),
         patterns=match or (),
-        cache=(cache_dir or ModelSettings().cache_dir) if cache else None,
+        cache=(cache_dir or cache_folder()) if cache else None,
         workers=Settings().threads,
         progress=lambda items, title, total: track(items, title, total, console=aside),
     )

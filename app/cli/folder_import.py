@@ -1,6 +1,7 @@
 """Upload a folder as a series of small ZIP imports, skipping what the collection already has."""
 
 import hashlib
+import os
 import tempfile
 import zipfile
 from collections import deque
@@ -10,7 +11,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from app.catalogue.transfer.batches import batches
-from app.catalogue.transfer.listing import Listing
+from app.catalogue.transfer.listing import Listing, decoded_name
 from app.catalogue.transfer.manifest import MANIFEST_FILE, Manifest, ManifestImage, ManifestMaterial
 from app.catalogue.transfer.plan import Entry, make_plan
 from app.client import ApiError, Client
@@ -43,10 +44,21 @@ class Outcome:
 class FolderImport:
     """The server works on one batch while the next is sent."""
 
-    def __init__(self, client: Client, collection: str, folder: Path, sheet: Path | None = None) -> None:
+    def __init__(
+        self,
+        client: Client,
+        collection: str,
+        folder: Path,
+        sheet: Path | None = None,
+        encoding: str | None = None,
+    ) -> None:
         self._client, self._collection = client, collection
         self._paths = pictures_in(folder)
-        listing = Listing([path.relative_to(folder).as_posix() for path in self._paths])
+        names = (path.relative_to(folder).as_posix() for path in self._paths)
+        # Python keeps the bytes of a name that is not UTF-8 as surrogates, which are not printable.
+        listing = Listing(
+            [name if name.isprintable() else decoded_name(os.fsencode(name), encoding) for name in names]
+        )
         self.plan = make_plan(
             listing, lambda file: self._paths[file.place].read_bytes(), sheet.read_bytes() if sheet else None
         )
@@ -85,18 +97,22 @@ class FolderImport:
         stored = self._client.images(self._collection, sha256=list(digests.values())) if digests else []
         known = {(image.sha256, image.material, image.region): image for image in stored}
         materials: dict[str, ManifestMaterial] = {}
-        new = {}
+        new: dict[str, Path] = {}
         for entry, digest in digests.items():
             metadata = self.plan.metadata.get(entry.material, {})
             material = materials.setdefault(
                 entry.material, ManifestMaterial(name=entry.material, metadata=metadata)
             )
             image = known.get((digest, entry.material, entry.region))
-            if image is None or not _agrees(entry, image):
-                new[entry.file.path] = self._paths[entry.file.place]
+            if image is None or image.fault or not _agrees(entry, image):
+                source, name = self._paths[entry.file.place], entry.file.path
+                if (
+                    new.setdefault(name, source) != source
+                ):  # Two names may differ only in how accents are coded.
+                    new[name := f"{entry.file.place}/{name}"] = source
                 material.images.append(
                     ManifestImage(
-                        file=entry.file.path,
+                        file=name,
                         region=entry.region,
                         filename=entry.filename,
                         role=entry.role,

@@ -34,6 +34,9 @@ def add(
 def list_all(
     collection: Collection,
     material: Annotated[str | None, typer.Option(help="Only this material's.")] = None,
+    unreadable: Annotated[
+        bool, typer.Option("--unreadable", help="Only those whose file is damaged.")
+    ] = False,
     as_json: AsJson = False,
     url: Url = None,
     key: Key = None,
@@ -41,8 +44,8 @@ def list_all(
     """List a collection's images."""
     with Client(url, key) as client:
         print_items(
-            client.images(collection, material=material),
-            ["id", "material", "filename", "region", "role"],
+            client.images(collection, material=material, unreadable=unreadable),
+            ["id", "material", "filename", "region", "role", "fault"],
             as_json,
         )
 

@@ -18,9 +18,9 @@ def add(
 ) -> None:
     """Make a key and print it, once. From then on the service needs a key, on loopback too."""
     from app.catalogue.keys import add_key
-    from app.catalogue.store.database import existing_database
+    from app.catalogue.store.database import migrated_database
 
-    with existing_database(settings_from(data_dir=data_dir)) as database:
+    with migrated_database(settings_from(data_dir=data_dir), create=True) as database:
         print(add_key(database, name=name, can_write=not read_only))
 
 
@@ -28,9 +28,9 @@ def add(
 def list_all(data_dir: DataDir = None) -> None:
     """List the keys' names."""
     from app.catalogue.keys import list_keys
-    from app.catalogue.store.database import existing_database
+    from app.catalogue.store.database import migrated_database
 
-    with existing_database(settings_from(data_dir=data_dir)) as database:
+    with migrated_database(settings_from(data_dir=data_dir)) as database:
         rows = [
             (
                 key.name,
@@ -46,7 +46,7 @@ def list_all(data_dir: DataDir = None) -> None:
 def revoke(name: str, data_dir: DataDir = None) -> None:
     """Shut a key out at once."""
     from app.catalogue.keys import revoke_key
-    from app.catalogue.store.database import existing_database
+    from app.catalogue.store.database import migrated_database
 
-    with existing_database(settings_from(data_dir=data_dir)) as database:
+    with migrated_database(settings_from(data_dir=data_dir)) as database:
         revoke_key(database, name=name)

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Sequence
+from itertools import chain, islice, zip_longest
 
 from pydantic import BaseModel
 from rich.console import Console
@@ -11,37 +12,49 @@ from rich.text import Text
 
 from app.schemas import Ranking, Surface
 
+_MOST_FOLDED_ROWS = 500
+"""Rich takes a millisecond for each row that it lays out."""
 
-def _plain(value: object) -> Text:
+
+def _plain(value: object) -> str:
     if isinstance(value, dict):
         value = ", ".join(f"{key}: {inner}" for key, inner in value.items())
     elif isinstance(value, list | tuple):
         value = ", ".join(map(str, value))
     text = "" if value is None else str(value)
-    return Text("".join(character if character.isprintable() else " " for character in text))
+    return text if text.isprintable() else "".join(each if each.isprintable() else " " for each in text)
 
 
 def say(text: str) -> None:
     """Print one line."""
-    Console(soft_wrap=True).print(_plain(text))
+    Console(soft_wrap=True).print(Text(_plain(text)))
 
 
 def print_json(reply: BaseModel | Iterable[BaseModel]) -> None:
-    """Print a reply, or a list of items."""
-    value = (
-        reply.model_dump(mode="json")
-        if isinstance(reply, BaseModel)
-        else [item.model_dump(mode="json") for item in reply]
-    )
-    print(json.dumps(value, indent=2))
+    """Print a reply, or a list of items as they arrive."""
+    if isinstance(reply, BaseModel):
+        print(json.dumps(reply.model_dump(mode="json"), indent=2))
+        return
+    separator = "["
+    for item in reply:
+        print(separator, json.dumps(item.model_dump(mode="json")), sep="\n  ", end="")
+        separator = ","
+    print("[]" if separator == "[" else "\n]")
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Print rows under headings. Into a pipe, no line is folded."""
-    table = Table(*(Column(heading, overflow="fold") for heading in headings), box=None, pad_edge=False)
-    for row in rows:
-        table.add_row(*map(_plain, row))
-    Console(width=None if Console().is_terminal else 10_000).print(table)
+    """Print rows under headings. Only a short table on a terminal has its lines folded."""
+    texts = ([*map(_plain, row)] for row in rows)
+    first = list(islice(texts, _MOST_FOLDED_ROWS))
+    if Console().is_terminal and len(first) < _MOST_FOLDED_ROWS:
+        table = Table(*(Column(heading, overflow="fold") for heading in headings), box=None, pad_edge=False)
+        for row in first:
+            table.add_row(*map(Text, row))
+        Console().print(table)
+        return
+    widths = [max(map(len, column)) for column in zip_longest(headings, *first, fillvalue="")]
+    for cells in chain([headings], first, texts):
+        print("  ".join(map(str.ljust, cells, widths)).rstrip())
 
 
 def print_items(items: Iterable[BaseModel], fields: Sequence[str], as_json: bool) -> None:
@@ -75,6 +88,11 @@ def print_ranking(ranking: Ranking, as_json: bool) -> None:
     ]
     print_table(["#", "material", "distance", "confidence", "metadata"], rows)
     say(f"{_verdict(ranking)}Ranked by {ranking.descriptor} with {ranking.metric}.{_surfaces(ranking)}")
+    if ranking.unreadable_images:
+        say(
+            f"Unreadable pictures may have been missed: {ranking.unreadable_images}. "
+            "See images list --unreadable."
+        )
 
 
 def _verdict(ranking: Ranking) -> str:

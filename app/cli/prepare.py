@@ -4,6 +4,9 @@ from typing import Annotated
 
 import typer
 
+from app.caches import cache_folder
+from app.errors import UnavailableError
+
 
 def prepare(
     descriptors: Annotated[list[str] | None, typer.Argument(help="Which to prepare. Default: all.")] = None,
@@ -16,4 +19,8 @@ def prepare(
     names = descriptors or list(DESCRIPTORS)
     typer.echo("Preparing. The first time, this takes up to a minute.")
     startup.prepare(names)
-    typer.echo(f"Ready. The network is in {network.prepare()}" if "robust" in names else "Ready.")
+    if "robust" in names and not network.cached_path().exists():
+        raise UnavailableError(
+            f"Cannot write to {cache_folder()}. Set TEXTUREFIND_CACHE_DIR to a writable folder."
+        )
+    typer.echo(f"Ready. The cache is in {cache_folder()}")

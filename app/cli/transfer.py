@@ -23,6 +23,9 @@ def import_(
     manifest: Annotated[
         Path | None, typer.Option(exists=True, dir_okay=False, help="A CSV, if it is not in the source.")
     ] = None,
+    encoding: Annotated[
+        str | None, typer.Option(help="The code page of file names that are not Unicode, such as cp850.")
+    ] = None,
     descriptors: Descriptors = None,
     url: Url = None,
     key: Key = None,
@@ -33,14 +36,17 @@ def import_(
     """
     with Client(url, key) as client, progress_bar() as bar:
         if source.is_dir():
-            folder = FolderImport(client, collection, source, manifest)
+            folder = FolderImport(client, collection, source, manifest, encoding)
             client.ensure_collection(collection, descriptors or folder.plan.descriptors)
             task = bar.add_task("Importing", total=len(folder.plan.entries))
             outcome = folder.run(lambda files: bar.advance(task, files))
         else:
             client.ensure_collection(collection, descriptors or _exported_descriptors(source))
             task = bar.add_task("Importing", total=None)
-            job, outcome = client.start_import(collection, source, manifest=manifest), Outcome()
+            job, outcome = (
+                client.start_import(collection, source, manifest=manifest, encoding=encoding),
+                Outcome(),
+            )
             try:
                 outcome.include(
                     client.wait(job, lambda now: bar.update(task, total=now.total, completed=now.processed))

@@ -1,12 +1,15 @@
 """Back up, restore, check and move an installation."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from app.cli.options import DataDir, settings_from
 from app.cli.output import say
+
+if TYPE_CHECKING:
+    from app.catalogue.upkeep.copying import Report
 
 
 def backup(
@@ -15,20 +18,18 @@ def backup(
     """Copy the catalogue as it is now. The service may keep running."""
     from app.catalogue.upkeep.backups import back_up
 
-    back_up(settings_from(data_dir=data_dir), target)
-    say(f"Backed up to {target}.")
+    _conclude(back_up(settings_from(data_dir=data_dir), target), f"Backed up to {target}.")
 
 
 def restore(
     source: Annotated[Path, typer.Argument(exists=True, file_okay=False, help="A backup.")],
     data_dir: DataDir = None,
 ) -> None:
-    """Check a backup, and copy it into a new or empty data folder."""
+    """Copy a backup into a new or empty data folder, checking each file."""
     from app.catalogue.upkeep import backups
 
     settings = settings_from(data_dir=data_dir)
-    backups.restore(source, settings)
-    say(f"Restored to {settings.data_dir}.")
+    _conclude(backups.restore(source, settings), f"Restored to {settings.data_dir}.")
 
 
 def check(data_dir: DataDir = None) -> None:
@@ -53,5 +54,12 @@ def move(
     """Copy a stopped SQLite installation to PostgreSQL and S3, vectors and keys included."""
     from app.catalogue.upkeep import moving
 
-    moving.move(settings_from(data_dir=data_dir, database_url=database_url, files_url=files_url))
-    say("Moved. Start the service with the same database and files URLs.")
+    report = moving.move(settings_from(data_dir=data_dir, database_url=database_url, files_url=files_url))
+    _conclude(report, "Moved. Start the service with the same database and files URLs.")
+
+
+def _conclude(report: "Report", outcome: str) -> None:
+    for line in (*report.notes, *report.faults):
+        say(line)
+    say(f"{outcome} Faults: {len(report.faults)}. All else is whole." if report.faults else outcome)
+    raise typer.Exit(bool(report.faults))

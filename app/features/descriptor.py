@@ -28,6 +28,8 @@ class Descriptor:
     name: str
     version: int
     """Raise it whenever `extract` changes its results; stored vectors are then made again."""
+    fingerprint: Callable[[], str] = str
+    """A digest of the fitted values that `extract` uses, if any. It counts as part of the version."""
     size: int
     extract: Callable[[Picture], Floats]
     metric: str

@@ -1,11 +1,12 @@
 """Every descriptor, by name."""
 
 from collections.abc import Iterable
+from functools import cache
 
 import numpy as np
 
 from app.arrays import Floats, Pixels
-from app.errors import InvalidRequestError
+from app.errors import InvalidRequestError, ModelUnavailableError
 from app.features import fitted, thesis
 from app.features.descriptor import Descriptor
 from app.features.picture import WORKING_AREA, Picture
@@ -34,3 +35,13 @@ def describe(pixels: Pixels, name: str) -> Floats:
 def warm_up(names: Iterable[str]) -> None:
     """Compile the kernels and load the weights that these descriptors need."""
     describe_many(np.random.default_rng(0).integers(0, 256, (64, 64, 3), dtype=np.uint8), names)
+
+
+@cache
+def why_unavailable(name: str) -> str | None:
+    """The reason, if this process cannot get a descriptor's weights."""
+    try:
+        warm_up([name])
+    except ModelUnavailableError as error:
+        return str(error)
+    return None

@@ -39,6 +39,20 @@ class CacheFiles:
         self._size, self._packing = descriptor.stored_size, packing_of(descriptor)
         self._row_bytes = self._size * self._packing.itemsize
         self._vectors = f"vectors.{self._packing.kind}{8 * self._packing.itemsize}"
+        self._as_mapped: os.stat_result | None = None
+
+    def was_touched(self) -> bool:
+        """Whether something has written to the file of vectors since it was mapped."""
+        try:
+            then, now = self._as_mapped, self._as_mapped and (self._folder / self._vectors).stat()
+        except OSError:
+            return False  # What is mapped outlives its name.
+        return bool(
+            then
+            and now
+            and then.st_ino == now.st_ino
+            and (then.st_size, then.st_mtime_ns) != (now.st_size, now.st_mtime_ns)
+        )
 
     def read_table(self) -> Table | None:
         """The table as it was filed. Only its checksum can tell whether it is sound."""
@@ -100,6 +114,7 @@ class CacheFiles:
         delete_folder(self._folder)
 
     def _mapped(self, file: IO[bytes], total: int | None = None) -> Table:
+        self._as_mapped = os.fstat(file.fileno())
         data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
         count, sequence = _FOOTER.unpack(data[-_FOOTER.size :])
         if len(data) != count * (self._row_bytes + 16) + _FOOTER.size:

@@ -18,6 +18,7 @@ _PROBES = 160
 """Of 2√N cells, so a search reads about 80√N codes."""
 _DEPTH_FOR_PROBES = 2048
 """A search for more candidates than this also reads more cells."""
+_PROBES_FOR_NEIGHBOURS = 12
 _POINTS_A_CELL = 32
 _ROUNDS = 6
 
@@ -96,6 +97,13 @@ class Candidates:
             options.sel = selector  # A bare pointer: the name keeps it alive.
         rough, rows = self.index.search(target[None], depth, params=options)
         return rows[rows >= 0], rough[rows >= 0]
+
+    def neighbours(self, vectors: Floats, depth: int) -> Integers:
+        """Q×`depth` rows from the few cells nearest to each vector. Where they have fewer, the rest is −1."""
+        faiss.omp_set_num_threads(1)
+        options = faiss.SearchParametersIVF()
+        options.nprobe = min(_PROBES_FOR_NEIGHBOURS, self.index.nlist)
+        return np.asarray(self.index.search(self.sketch.points(vectors), depth, params=options)[1])
 
 
 def _points(sketch: Sketch, table: Table, rows: Integers, check: Callable[[], None]) -> Iterator[Floats]:

@@ -1,6 +1,6 @@
 """What an index back end does, and what it may ask of the database."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
@@ -85,6 +85,13 @@ class VectorIndex(Protocol):
         """The k nearest materials and any that tie with the last, in any order, at exact distances.
 
         Every change up to `space.sequence` shows in the answer. Later ones may.
+        """
+
+    def neighbours(self, space: Space, queries: Sequence[Query]) -> list[list[Hit]]:
+        """`nearest` for many unfiltered queries of one shot and one measure, from a short list of candidates.
+
+        It finds near copies as surely, at a small part of the cost, but may miss a material that is far off.
+        If the collection needs an index for that, this waits until it is built.
         """
 
     def keep_only(self, space_ids: set[str]) -> None:

@@ -1,24 +1,25 @@
 """The index of a single server: exact scans while a collection is small, then FAISS and re-ranking."""
 
 import threading
+from collections.abc import Sequence
 from concurrent.futures import CancelledError
 from pathlib import Path
 
 import numpy as np
 
-from app.arrays import Floats
+from app.arrays import Floats, Integers
 from app.errors import UnavailableError
 from app.features import lookup
-from app.index import ranking
+from app.index import cosine, ranking
 from app.index.cache_files import CacheFiles, clear_unfinished, delete_folder
 from app.index.dissimilarity import Measure
 from app.index.interface import Hit, Query, Space, VectorSource
 from app.index.mirror import Mirror, View
 from app.index.packing import pack, packing_of
 from app.index.ranking import Scored
-from app.index.sketch import sketch_name
+from app.index.sketch import mean_vectors, sketch_name
 from app.index.statistics import statistics
-from app.index.table import Table
+from app.index.table import BATCH, Table
 from app.index.upkeep import Upkeep
 
 _SCAN_ROWS = 65_536
@@ -54,6 +55,27 @@ class LocalIndex:
         if mirror.due():
             self._upkeep.ask(space.id, lambda: self._keep_up(mirror))
         return ranking.as_hits(_search(view, query))
+
+    def neighbours(self, space: Space, queries: Sequence[Query]) -> list[list[Hit]]:
+        """`nearest` for many queries at once, from a short list of candidates for each."""
+        measure, shots = queries[0].measure, np.concatenate([query.vectors for query in queries])
+        self.nearest(space, queries[0])  # This brings the mirror up to date, and asks for an index.
+        if space.count >= ranking.EXACT_ROWS:
+            self.settle()
+        if (view := self._mirror(space).view(space.sequence)) is None:
+            return [[] for _ in queries]
+        table, index = view.table, view.indexes.get(sketch_name(measure))
+        rest = np.arange(index.rows if index else 0, len(table))
+        lists = _nearest_rows(table, rest[table.alive[rest]], measure, shots)
+        if index:
+            lists = np.hstack([lists, index.neighbours(shots, ranking.SHORT_LIST)])
+        found = []
+        for query, rows in zip(queries, lists, strict=True):
+            scored = table.score(query, rows[(rows >= 0) & table.alive[rows]])
+            hits = ranking.as_hits(scored.take(ranking.best_places(scored, query.k)))
+            crowded_out = len(hits) < query.k // 2 and table.count > ranking.SHORT_LIST
+            found.append(self.nearest(space, query) if crowded_out else hits)
+        return found
 
     def settle(self) -> None:
         """Wait for the work that searches have set off."""
@@ -121,6 +143,19 @@ def _search(view: View, query: Query) -> Scored:
     every = np.flatnonzero(allowed)
     parts = (table.score(query, every[start : start + _SCAN_ROWS]) for start in range(0, count, _SCAN_ROWS))
     return ranking.leaders(parts, query.k)
+
+
+def _nearest_rows(table: Table, rows: Integers, measure: Measure, shots: Floats) -> Integers:
+    """For each shot, a short list of these rows by the Euclidean stand-in for `cosine`."""
+    scale = cosine.euclidean_scale(measure.descriptor, measure.colour or 0)
+    lists, gaps = np.empty((len(shots), 0), np.int64), np.empty((len(shots), 0), np.float32)
+    for part in np.split(rows, range(BATCH, len(rows), BATCH)) if len(rows) else ():
+        points = mean_vectors(next(table.batches(part)).vectors, len(scale)) * scale
+        gaps = np.hstack([gaps, np.square(points).sum(1) - 2 * (shots * scale) @ points.T])
+        lists = np.hstack([lists, np.broadcast_to(part, (len(shots), len(part)))])
+        kept = gaps.argpartition(min(ranking.SHORT_LIST, gaps.shape[1] - 1), axis=1)[:, : ranking.SHORT_LIST]
+        lists, gaps = np.take_along_axis(lists, kept, 1), np.take_along_axis(gaps, kept, 1)
+    return lists
 
 
 def warm_up() -> None:

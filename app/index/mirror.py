@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from app.arrays import Integers
+from app.errors import DamagedError
 from app.index import ranking
 from app.index.cache_files import CacheFiles
 from app.index.candidates import Candidates
@@ -50,10 +51,13 @@ class Mirror:
 
     def view(self, sequence: int) -> View | None:
         """A view with every change up to `sequence`. None if the space has been deleted."""
-        view = self._view
-        if view and view.table.sequence >= sequence:
+        view, touched = self._view, self._files and self._files.was_touched()
+        if view and view.table.sequence >= sequence and not touched:
             return view
         with self._lock:
+            if self._files and self._files.was_touched():
+                self._view = None
+                self._files.delete()
             if self._view is None and self._files and (table := self._files.read_table()):
                 self._view = self._caught_up(View(table, {}))
             elif self._view and self._view.table.sequence < sequence:
@@ -113,10 +117,11 @@ class Mirror:
                 return None
             table = self._stored(changes.sequence, changes.count, changes.added)
         if table.checksum != changes.checksum:
-            log.error(
-                "The database's %s vectors do not match their checksum. Restore a backup.", self._descriptor
+            raise DamagedError(
+                f"The database's {self._descriptor} vectors are damaged. Restore a backup, "
+                "or remove that descriptor from the collection and add it again."
             )
-        return View(replace(table, checksum=changes.checksum), {})  # The database is the truth, even so.
+        return View(table, {})
 
     def _stored(self, sequence: int, count: int, batches: Callable[[], Iterator[Rows]]) -> Table:
         """A table of `count` rows: in a mapped file if it is large and the disk allows, else in memory."""

@@ -10,6 +10,8 @@ from app.index.interface import Hit, Query, Rows
 
 EXACT_ROWS = 20_000
 """Collections and filters with fewer vectors than this are scanned in full."""
+SHORT_LIST = 48
+"""How many candidates `VectorIndex.neighbours` takes."""
 _CANDIDATES_A_RESULT = 8
 _DEEPEST_FOR_REACH = 16_000
 

@@ -54,7 +54,7 @@ class Sketch:
         elif measure.colour is not None:
             scale = cosine.euclidean_scale(measure.descriptor, _rounded(measure.colour))
         weights = measure.statistics.deviation ** (power / 2)
-        bent = curve((_mean_vectors(sample, len(shift)) - shift) * scale) * weights
+        bent = curve((mean_vectors(sample, len(shift)) - shift) * scale) * weights
         mean = bent.mean(0)
         bent -= mean
         variances, axes = np.linalg.eigh(bent.T @ bent / len(bent))
@@ -84,7 +84,7 @@ class Sketch:
     def points(self, vectors: Floats) -> Floats:
         """One point for each of N stored images or queries, within the range of half precision."""
         curve, _ = _CURVES[self.name.partition("-")[0]]
-        vectors = _mean_vectors(vectors, len(self.shift))
+        vectors = mean_vectors(vectors, len(self.shift))
         return (curve((vectors - self.shift) * self.scale) @ self.axes - self.centre).clip(-1e4, 1e4)
 
     def target(self, shots: Floats) -> Floats:
@@ -92,7 +92,7 @@ class Sketch:
         return np.asarray(self.points(shots).mean(0))
 
 
-def _mean_vectors(rows: Floats, size: int) -> Floats:
+def mean_vectors(rows: Floats, size: int) -> Floats:
     """An image's several vectors lie close together, so their mean serves to find it as a candidate."""
     return rows if rows.shape[1] == size else rows.reshape(len(rows), -1, size).mean(1)
 

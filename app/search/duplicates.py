@@ -1,9 +1,10 @@
 """Find the materials of a collection that are probably the same."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from sqlalchemy import select
+from sqlalchemy import func, select
 
 from app.catalogue.core import Catalogue
 from app.catalogue.pages import Paging
@@ -14,9 +15,10 @@ from app.errors import InvalidRequestError
 from app.index.interface import Query
 from app.schemas import Duplicate, Page
 from app.search.confidence import same_material
-from app.search.ranking import look_up, stored_vectors
-from app.search.scope import Scope, SearchOptions, open_scope
+from app.search.ranking import in_scope, look_up, require_unchanged, stored_vectors
+from app.search.scope import Scope, SearchOptions
 
+_MATERIALS_A_BATCH = 250
 _NEIGHBOURS = 10
 _IMAGES_A_MATERIAL = 16
 _ODDS = 0.02
@@ -27,52 +29,70 @@ def list_duplicates(
     catalogue: Catalogue, *, collection: str, descriptor: str | None, least_confidence: float, paging: Paging
 ) -> Page[Duplicate]:
     """Each pair once, likeliest first. A page covers `paging.limit` materials, so it may be empty."""
-    scope = open_scope(catalogue, collection, SearchOptions(descriptor=descriptor))
-    if scope.measure.colour is None:
-        raise InvalidRequestError(
-            f"{scope.measure.descriptor.name} cannot tell how likely two pictures are to be one material. "
-            "Pass robust or classic as `descriptor`, adding it to the collection if need be."
-        )
-    scope = replace(scope, measure=replace(scope.measure, colour=1))  # A colourway is no duplicate.
+
+    def work(scope: Scope) -> Page[Duplicate]:
+        if scope.measure.colour is None:
+            raise InvalidRequestError(
+                f"{scope.measure.descriptor.name} cannot tell how likely two pictures are to be one "
+                "material. "
+                "Pass robust or classic as `descriptor`, adding it to the collection if need be."
+            )
+        scope = replace(scope, measure=replace(scope.measure, colour=1))  # A colourway is no duplicate.
+        with catalogue.database.read() as connection:
+            own = select(materials.c.key).where(materials.c.collection_key == scope.collection.key)
+            page, cursor = paging.rows(connection, own, materials.c.key)
+        best: dict[tuple[str, str], Duplicate] = {}
+        for start in range(0, len(page), _MATERIALS_A_BATCH):
+            shown = _images(catalogue, scope, [row.key for row in page[start : start + _MATERIALS_A_BATCH]])
+            for pair in _pairs(catalogue, scope, shown):
+                best[pair.materials] = min(
+                    best.get(pair.materials, pair), pair, key=lambda each: each.distance
+                )
+        require_unchanged(catalogue, scope)
+        likely = (pair for pair in best.values() if pair.confidence >= least_confidence)
+        return Page(items=sorted(likely, key=lambda pair: (pair.distance, pair.materials)), next=cursor)
+
+    return in_scope(catalogue, collection, SearchOptions(descriptor=descriptor), work)
+
+
+def _images(catalogue: Catalogue, scope: Scope, material_keys: Sequence[int]) -> Sequence[Record]:
+    """The first searched images of these materials, with their vectors."""
+    place = func.row_number().over(partition_by=images.c.material_key, order_by=images.c.key)
+    own = select(images.c.key, images.c.id, images.c.material_key, place.label("place"))
+    first = own.where(images.c.material_key.in_(material_keys), images.c.role == "surface").subquery()
+    data = select(tables.vectors.c.data).filter_by(image_key=first.c.key, space_key=scope.space.key)
+    name = select(materials.c.name).filter_by(key=first.c.material_key)
+    wanted = select(first, name.scalar_subquery().label("name"), data.scalar_subquery().label("data"))
     with catalogue.database.read() as connection:
-        own = select(materials.c.key, materials.c.name).where(
-            materials.c.collection_key == scope.collection.key
-        )
-        page, cursor = paging.rows(connection, own, materials.c.key)
-    pairs = [
-        pair
-        for material in page
-        for pair in catalogue.workers.run(_pairs, catalogue, scope, material, least_confidence)
+        return [
+            row for row in connection.execute(wanted.where(first.c.place <= _IMAGES_A_MATERIAL)) if row.data
+        ]
+
+
+def _pairs(catalogue: Catalogue, scope: Scope, shown: Sequence[Record]) -> Iterator[Duplicate]:
+    """Each image with its neighbours among the materials that were added after its own."""
+    size, counts = scope.measure.descriptor.size, Counter(image.material_key for image in shown)
+    queries = [
+        Query(to_matrix([image.data])[:, :size], scope.measure, _NEIGHBOURS, exclude=image.material_key)
+        for image in shown
     ]
-    return Page(items=sorted(pairs, key=lambda pair: (pair.distance, pair.materials)), next=cursor)
-
-
-def _pairs(
-    catalogue: Catalogue, scope: Scope, material: Record, least_confidence: float
-) -> Sequence[Duplicate]:
-    """This material's likely twins among those that were added after it."""
-    stored = select(images.c.id, tables.vectors.c.data).join(tables.vectors).order_by(images.c.key)
-    stored = stored.where(
-        images.c.material_key == material.key, tables.vectors.c.space_key == scope.space.key
-    )
-    with catalogue.database.read() as connection:
-        own = connection.execute(stored.limit(_IMAGES_A_MATERIAL)).all()
-    best: dict[int, Duplicate] = {}
-    for image in own:
-        shot = to_matrix([image.data])[:, : scope.measure.descriptor.size]
-        query = Query(shot, scope.measure, _NEIGHBOURS, exclude=material.key)
-        hits = [hit for hit in catalogue.index.nearest(scope.space, query) if hit.material > material.key]
-        found = look_up(catalogue, scope.space, hits)
-        hits = [hit for hit in hits if hit.image in found]
-        odds = _ODDS / len(own)  # Each image is one more chance of a fluke.
-        chances = same_material(scope.measure, shot, stored_vectors(scope, hits, found), odds)
-        assert chances is not None
-        for hit, chance in zip(hits, chances, strict=True):
-            if hit.material not in best or hit.distance < best[hit.material].distance:
-                best[hit.material] = Duplicate(
-                    materials=(material.name, found[hit.image].name),
-                    image_ids=(image.id, found[hit.image].id),
+    later = [
+        [hit for hit in hits if hit.material > image.material_key]
+        for image, hits in zip(
+            shown, catalogue.index.neighbours(scope.space, queries) if shown else [], strict=True
+        )
+    ]
+    found = look_up(catalogue, scope.space, list({hit.image: hit for hits in later for hit in hits}.values()))
+    for image, query, near in zip(shown, queries, later, strict=True):
+        if hits := [hit for hit in near if hit.image in found]:
+            odds = _ODDS / counts[image.material_key]  # Each image is one more chance of a fluke.
+            chances = same_material(scope.measure, query.vectors, stored_vectors(scope, hits, found), odds)
+            assert chances is not None
+            for hit, chance in zip(hits, chances.tolist(), strict=True):
+                other = found[hit.image]
+                yield Duplicate(
+                    materials=(image.name, other.name),
+                    image_ids=(image.id, other.id),
                     distance=hit.distance,
                     confidence=chance,
                 )
-    return [pair for pair in best.values() if pair.confidence >= least_confidence]

@@ -8,11 +8,11 @@ import numpy as np
 from sqlalchemy import select
 
 from app.arrays import Floats
+from app.catalogue import originals
 from app.catalogue.core import Catalogue
 from app.catalogue.images import find_image
 from app.catalogue.indexing import survey_image
 from app.catalogue.store import tables, vectors
-from app.catalogue.store.files import original_name
 from app.errors import TooLargeError
 from app.imaging.region import Mark, Point
 from app.index.interface import Query
@@ -70,7 +70,7 @@ def similar(catalogue: Catalogue, *, collection: str, image_id: str, options: Se
             data = connection.scalar(select(tables.vectors.c.data).where(*own))
 
         def describe() -> Floats:
-            original = catalogue.files.read(original_name(image.sha256))
+            original = originals.read(catalogue, image)
             survey, mark = survey_image(original, image.region, image.mark, network=scope.network)
             return Described(survey, survey.subject(mark)).query(descriptor)[None]
 

@@ -15,7 +15,7 @@ from app.errors import BusyError
 from app.index.interface import Hit, Query, Space
 from app.schemas import Ranking, Result
 from app.search.confidence import RIVALS, judge, verdict_of
-from app.search.scope import Scope, SearchOptions, open_scope
+from app.search.scope import Scope, SearchOptions, open_scope, reopen_scope
 
 _ATTEMPTS = 20
 _KEYS_A_QUERY = 10_000
@@ -30,18 +30,19 @@ _Reply = TypeVar("_Reply")
 
 
 class _ReplacedError(Exception):
-    """A new version of the descriptor took over during the search."""
+    """Another descriptor, or another version, took over during the search."""
 
 
 def in_scope(
     catalogue: Catalogue, collection: str, options: SearchOptions, work: Callable[[Scope], _Reply]
 ) -> _Reply:
-    """Run a search's `work`, and run it again if a new version of its descriptor took over meanwhile."""
+    """Run a search's `work`, and run it again if another descriptor or version took over meanwhile."""
+    scope = open_scope(catalogue, collection, options)
     while True:
         try:
-            return work(open_scope(catalogue, collection, options))
+            return work(scope)
         except _ReplacedError:
-            continue
+            scope = reopen_scope(catalogue, scope)
 
 
 def rank(catalogue: Catalogue, scope: Scope, shots: Floats, exclude: int | None = None) -> Ranking:
@@ -90,6 +91,7 @@ def rank(catalogue: Catalogue, scope: Scope, shots: Floats, exclude: int | None 
         match=None if verdict is None else verdict == "found",
         verdict=verdict,
         hidden_by_filter=hidden,
+        unreadable_images=scope.unreadable_images,
         results=results[: options.k],
     )
 
@@ -105,11 +107,16 @@ def _moved_on(catalogue: Catalogue, scope: Scope) -> bool:
 
 
 def _reopened(catalogue: Catalogue, scope: Scope) -> Scope:
-    descriptor = scope.measure.descriptor
-    scope = open_scope(catalogue, scope.collection.name, replace(scope.options, descriptor=descriptor.name))
-    if scope.measure.descriptor is not descriptor:
+    now = reopen_scope(catalogue, scope)
+    if now.measure.descriptor is not scope.measure.descriptor:
         raise _ReplacedError
-    return scope
+    return now
+
+
+def require_unchanged(catalogue: Catalogue, scope: Scope) -> None:
+    """Have `in_scope` start again if the space that was searched is gone."""
+    if reopen_scope(catalogue, scope).space.id != scope.space.id:
+        raise _ReplacedError
 
 
 def stored_vectors(scope: Scope, hits: Sequence[Hit], found: dict[int, Record]) -> Floats:

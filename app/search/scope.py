@@ -5,11 +5,14 @@ from dataclasses import dataclass
 from sqlalchemy import Connection
 
 from app.arrays import Integers
-from app.catalogue.access import find_collection
+from app.catalogue import filters
+from app.catalogue.access import collection_by_key, find_collection
 from app.catalogue.core import Catalogue
-from app.catalogue.spaces import choose_space, spaces_of, uses_network
+from app.catalogue.originals import count_faults
+from app.catalogue.spaces import choose_space, spaces_of, usable, uses_network
 from app.catalogue.store import vectors
 from app.catalogue.store.tables import Record
+from app.errors import ConflictError, InvalidRequestError
 from app.index.dissimilarity import Measure
 from app.index.interface import Space
 from app.schemas import Metadata
@@ -39,19 +42,34 @@ class Scope:
     """The keys of the materials that pass the filter, if there is one."""
     network: bool
     """Whether the collection finds surfaces with the network."""
+    unreadable_images: int
 
 
 def open_scope(catalogue: Catalogue, collection: str, options: SearchOptions) -> Scope:
     """Settle a search's options against the collection as it is now."""
     with catalogue.database.read() as connection:
-        return read_scope(catalogue, connection, collection, options)
+        return _read_scope(catalogue, connection, find_collection(connection, collection), options)
 
 
-def read_scope(catalogue: Catalogue, connection: Connection, name: str, options: SearchOptions) -> Scope:
-    """`open_scope`, within a transaction."""
-    collection = find_collection(connection, name)
+def reopen_scope(catalogue: Catalogue, scope: Scope) -> Scope:
+    """The same search, against its collection as that is by now."""
+    with catalogue.database.read() as connection:
+        try:
+            return _read_scope(
+                catalogue, connection, collection_by_key(connection, scope.collection.key), scope.options
+            )
+        except InvalidRequestError as error:
+            raise ConflictError(f"The collection's descriptors changed during the search. {error}") from error
+
+
+def _read_scope(
+    catalogue: Catalogue, connection: Connection, collection: Record, options: SearchOptions
+) -> Scope:
     stored = spaces_of(connection, collection.key)
     space = vectors.read_space(connection, choose_space(stored, options.descriptor).key)
     measure = Measure.choose(space.descriptor, space.statistics, options.metric, options.colour)
-    allowed = catalogue.filters.allowed(connection, collection, options.filter) if options.filter else None
-    return Scope(collection, options, space, measure, allowed, uses_network(stored))
+    allowed = filters.allowed(catalogue, connection, collection, options.filter) if options.filter else None
+    network = uses_network(usable(stored))
+    return Scope(
+        collection, options, space, measure, allowed, network, count_faults(connection, collection.key)
+    )

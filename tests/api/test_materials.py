@@ -64,3 +64,19 @@ def test_long_and_odd_values_are_kept_and_matched(api, collection):
     assert api.add(collection, png(1), "oak", metadata=metadata)["metadata"] == metadata
     assert api.ranked(collection, png(1), filter=metadata) == ["oak"]
     assert api.ranked(collection, png(1), filter={"big": 10**30 + 1}) == []
+
+
+def test_names_are_listed_in_natural_order_and_found_however_they_are_written(api, collection):
+    names = ["Ébène 2", "ebene 10", "Møller", "red_bricks_04", "Zinc 100%", "Дуб"]
+    for name in reversed(names):
+        api.add(collection, png(1), name)
+
+    def listed(**options):
+        return [
+            each["name"] for each in api.items(f"/collections/{collection}/materials", limit=2, **options)
+        ]
+
+    assert listed() == names
+    wanted = {"ÉBÈNE": names[:2], "moller": ["Møller"], "brick red": ["red_bricks_04"], "дуб": ["Дуб"]}
+    wanted |= {"%": ["Zinc 100%"], "_": ["red_bricks_04"]}
+    assert {text: listed(contains=text) for text in wanted} == wanted

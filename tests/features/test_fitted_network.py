@@ -13,6 +13,7 @@ from PIL import Image
 from safetensors.numpy import save_file
 from scipy import special
 
+from app import caches
 from app.features.fitted import fit_files, graph, network, robust, weights
 from app.features.picture import Picture
 from tests.pictures import texture
@@ -87,20 +88,20 @@ def test_the_prepared_integers_agree_with_floats():
 
 
 def test_no_two_products_can_overflow_sixteen_bits_on_processors_without_vnni():
-    constants = map(onnx.numpy_helper.to_array, onnx.load(network.prepare()).graph.initializer)
+    constants = map(onnx.numpy_helper.to_array, onnx.load_from_string(network.prepare()).graph.initializer)
     peaks = [np.abs(array.astype(int)).max() for array in constants if array.dtype == np.int8]
     assert len(peaks) == 6 * max(robust.TAPS)
     assert 2 * 255 * max(peaks) < 2**15
 
 
-def test_a_named_folder_is_read_once_and_each_fit_is_prepared_apart(published, tmp_path, monkeypatch):
-    save_file(published, tmp_path / weights.FILE)
+def test_a_named_folder_is_read_once_and_each_fit_is_prepared_apart(tmp_path, monkeypatch):
+    shutil.copy(weights._download(), tmp_path)
     fit = shutil.copytree(weights.ModelSettings().fit_dir, tmp_path / "fit")
     for name, folder in (("MODEL", tmp_path), ("CACHE", tmp_path / "cache"), ("FIT", fit)):
         monkeypatch.setenv(f"TEXTUREFIND_{name}_DIR", str(folder))
     monkeypatch.setattr(weights, "_download", pytest.fail)
     prepared = network.prepare()
-    assert prepared.parent == tmp_path / "cache"
+    assert network.cached_path().parent == tmp_path / "cache"
     (tmp_path / weights.FILE).unlink()
     assert network.prepare() == prepared
 
@@ -127,15 +128,20 @@ def test_an_unfinished_fit_names_its_missing_part_and_the_cure(tmp_path):
         fit_files.load("covariance", tmp_path)
 
 
-def test_an_unwritable_cache_names_its_setting(tmp_path, monkeypatch):
-    (tmp_path / "file").touch()
-    monkeypatch.setenv("TEXTUREFIND_CACHE_DIR", str(tmp_path / "file" / "cache"))
-    with pytest.raises(weights.ModelUnavailableError, match="TEXTUREFIND_CACHE_DIR"):
-        network.prepare()
+def test_a_damaged_or_unwritable_cache_still_gives_the_right_network(tmp_path, monkeypatch, caplog):
+    right, data = network.prepare(), bytearray(network.cached_path().read_bytes())
+    data[10**7 : 10**7 + 65536] = bytes(65536)
+    monkeypatch.setenv("TEXTUREFIND_CACHE_DIR", str(tmp_path))
+    network.cached_path().write_bytes(data)
+    assert network.prepare() == right == caches.load(network.cached_path())
+    monkeypatch.setenv("TEXTUREFIND_CACHE_DIR", str(network.cached_path() / "below a file"))
+    assert network.prepare() == right
+    assert "TEXTUREFIND_CACHE_DIR" in caplog.text
 
 
 def test_offline_classic_is_prepared_and_robust_says_what_to_do(tmp_path):
     offline = {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path), "TEXTUREFIND_MODEL_DIR": ""}
+    (tmp_path / "kernels").symlink_to(caches.cache_folder() / "kernels")
     result = subprocess.run(
         [sys.executable, "-m", "app.cli", "prepare", "classic", "robust"],
         env=os.environ | offline | {"TEXTUREFIND_CACHE_DIR": str(tmp_path)},

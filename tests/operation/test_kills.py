@@ -1,20 +1,24 @@
 """Kill the server at random moments. TEXTUREFIND_TEST_KILLS sets how many times."""
 
 import itertools
+import multiprocessing
 import os
 import random
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 
 import httpx
+import pytest
 
 from app.catalogue.upkeep.checks import check
 from app.settings import Settings
+from tests.operation import preloaded
 from tests.pictures import png, zipped
-from tests.serving import serving_process
+from tests.serving import Api, await_health, free_port
 
-KILLS = int(os.environ.get("TEXTUREFIND_TEST_KILLS", "4"))
+KILLS = int(os.environ.get("TEXTUREFIND_TEST_KILLS", "8"))
+KILLS_A_FOLDER = 20
 
 
 def picture(number):
@@ -40,7 +44,7 @@ class Ledger:
         return self.deleted.add(number)
 
     def import_some(self, api):
-        numbers = [next(self.numbers) for _ in range(40)]
+        numbers = [next(self.numbers) for _ in range(20)]
         archive = zipped({f"{number}.png": picture(number) for number in numbers})
         self.jobs.append((api.start_import("c", archive).raise_for_status().json(), numbers))
         api.finish(self.jobs[-1][0])
@@ -68,21 +72,45 @@ def until_killed(action, api):
             action(api)
 
 
-def test_nothing_acknowledged_is_lost_and_nothing_deleted_comes_back(tmp_path):
-    ledger, chance = Ledger(), random.Random(7)
-    for round_number in range(KILLS):
-        with serving_process(data_dir=tmp_path) as api, ThreadPoolExecutor(4) as pool:
-            ledger.verify(api) if round_number else api.create("c")
+@contextmanager
+def forked_server(folder):
+    """A real server in a process of its own.
+
+    It starts quickly, as a copy of one that has loaded everything.
+    """
+    context, port = multiprocessing.get_context("forkserver"), free_port()
+    context.set_forkserver_preload(["tests.operation.preloaded"])
+    process = context.Process(target=preloaded.serve, args=(folder, port))
+    process.start()
+    try:
+        with Api(f"http://127.0.0.1:{port}") as api:
+            await_health(api, process.is_alive)
+            yield api, process
+    finally:
+        process.kill()
+        process.join()
+
+
+@pytest.mark.parametrize("seed", range(0, KILLS, KILLS_A_FOLDER))
+def test_nothing_acknowledged_is_lost_and_nothing_deleted_comes_back(tmp_path, seed):
+    ledger, chance = Ledger(), random.Random(seed)
+    for round_number in range(min(KILLS_A_FOLDER, KILLS - seed)):
+        with forked_server(tmp_path) as (api, process), ThreadPoolExecutor(4) as pool:
+            if round_number:
+                ledger.verify(api)
+            else:
+                api.create("c")
+                for _ in range(14):
+                    ledger.delete(api)
             actions = ledger.upload, ledger.upload, ledger.delete, ledger.import_some
             clients = [pool.submit(until_killed, action, api) for action in actions]
-            time.sleep(chance.uniform(0.05, 0.9))
-            api.process.kill()
-            api.process.wait()
+            time.sleep(chance.uniform(0.01, 0.3))
+            process.kill()
+            process.join()
             for client in clients:
                 client.result()
         assert check(Settings(data_dir=tmp_path)) == []
-    with serving_process(data_dir=tmp_path) as api:
+    with forked_server(tmp_path) as (api, _):
         ledger.verify(api)
     assert ledger.kept
     assert ledger.deleted
-    print(f"{KILLS} kills: {len(ledger.kept)} kept, {len(ledger.deleted)} deleted")

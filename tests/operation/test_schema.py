@@ -44,6 +44,8 @@ def test_no_request_gets_a_500_or_a_reply_outside_the_schema(tmp_path):
             "1",
             "--suppress-health-check",
             "all",
+            "--request-timeout",
+            "3600",
         ]
         command += [
             "--max-examples",

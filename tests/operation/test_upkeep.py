@@ -1,16 +1,15 @@
 import shutil
 import sqlite3
-import subprocess
 from contextlib import closing
 
 import pytest
 
 from app.catalogue import keys
-from app.catalogue.store.files import original_name, thumbnail_name
+from app.catalogue.store.files import original_name
 from app.catalogue.upkeep import backups
 from app.catalogue.upkeep.checks import check
 from app.catalogue.upkeep.moving import move
-from app.errors import ConflictError, InvalidRequestError, NotFoundError
+from app.errors import ConflictError, DamagedError
 from app.settings import Settings
 from tests.pictures import png, zipped
 from tests.serving import eventually, refusal, serving
@@ -26,7 +25,7 @@ def test_a_backup_made_while_images_are_deleted_restores_whole(tmp_path, monkeyp
 
         def delete_then_copy(*given):
             assert api.delete("/collections/c/materials/m2").status_code == 204
-            copy_files(*given)
+            return copy_files(*given)
 
         with monkeypatch.context() as patch:
             patch.setattr(backups, "copy_files", delete_then_copy)
@@ -45,7 +44,7 @@ def test_check_names_each_fault(stores):
         images = api.fill(api.create("c"), 3)
         assert check(api.settings) == []
         api.catalogue.files.write(original_name(images[0]["sha256"]), b"rot")
-        api.catalogue.files.delete([thumbnail_name(images[1]["id"])])
+        api.catalogue.files.delete([original_name(images[1]["sha256"])])
         api.catalogue.files.write("originals/00/stray", b"x")
         with api.catalogue.database.write("test") as connection:
             connection.exec_driver_sql("DELETE FROM vectors WHERE sequence = 3")
@@ -55,16 +54,17 @@ def test_check_names_each_fault(stores):
     assert len(faults) == 5
 
 
-def test_a_damaged_backup_is_not_restored(tmp_path):
-    with serving(data_dir=tmp_path / "backup") as api:
-        api.fill(api.create("c"), 1)
-    shutil.rmtree(tmp_path / "backup/files/originals")
-    with pytest.raises(InvalidRequestError, match="missing"):
-        backups.restore(tmp_path / "backup", Settings(data_dir=tmp_path / "new"))
-    (tmp_path / "backup/catalogue.sqlite3").write_bytes(b"rot" * 5000)
-    assert "damaged" in check(Settings(data_dir=tmp_path / "backup"))[0]
-    with pytest.raises(NotFoundError, match="no catalogue"):
-        check(Settings(data_dir=tmp_path / "new"))
+def test_a_backup_with_a_damaged_database_is_not_restored(tmp_path):
+    with serving(data_dir=tmp_path / "live") as api:
+        api.add(api.create("c"), png(1), "Oak 12")
+    backups.back_up(api.settings, tmp_path / "backup")
+    database = tmp_path / "backup/catalogue.sqlite3"
+    for content in (database.read_bytes().replace(b"Oak 12", b"Oak 13"), b"rot" * 5000):
+        database.write_bytes(content)
+        assert "damaged" in check(Settings(data_dir=tmp_path / "backup"))[0]
+        with pytest.raises(DamagedError, match="database"):
+            backups.restore(tmp_path / "backup", Settings(data_dir=tmp_path / "new"))
+    assert not (tmp_path / "new").exists()
 
 
 def test_moving_to_postgres_keeps_everything_and_describes_nothing_again(shared_stores):
@@ -96,15 +96,6 @@ def test_moving_to_postgres_keeps_everything_and_describes_nothing_again(shared_
             moved = connection.exec_driver_sql("SELECT data FROM vectors ORDER BY image_key, space_key").all()
         assert moved[: len(vectors)] == vectors
         assert check(api.settings) == []
-
-
-@pytest.fixture
-def small_disk(tmp_path):
-    mount = ["mount", "-t", "tmpfs", "-o", "size=8m", "tmpfs", tmp_path]
-    if not shutil.which("mount") or subprocess.run(mount, capture_output=True).returncode:
-        pytest.skip("needs the right to mount a small tmpfs")
-    yield tmp_path
-    subprocess.run(["umount", "--lazy", tmp_path], check=True)
 
 
 @pytest.mark.parametrize("free", [0, 30_000, 100_000])

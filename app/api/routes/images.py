@@ -62,10 +62,16 @@ def list_images(
     sha256: Annotated[
         list[str] | None, Query(max_length=MOST_PAGE_ITEMS, description="Only these contents.")
     ] = None,
+    unreadable: Annotated[bool, Query(description="Only those with a `fault`.")] = False,
 ) -> Page[Image]:
     """Images, in order of upload."""
     return images.list_images(
-        catalogue, collection=name, material=material, digests=sha256 or (), paging=paging
+        catalogue,
+        collection=name,
+        material=material,
+        digests=sha256 or (),
+        unreadable=unreadable,
+        paging=paging,
     )
 
 

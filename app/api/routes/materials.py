@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 
 from app.api.inputs import CollectionName, OpenCatalogue, PageWanted
-from app.catalogue import materials
+from app.catalogue import fields, materials
 from app.schemas import Material, MaterialUpdate, MetadataField, Page
 
 router = APIRouter(prefix="/collections/{name}", tags=["materials"])
@@ -45,4 +45,4 @@ def delete_material(catalogue: OpenCatalogue, name: CollectionName, material: st
 @router.get("/fields")
 def list_fields(catalogue: OpenCatalogue, name: CollectionName) -> list[MetadataField]:
     """The metadata fields that a search can filter on, with what they hold."""
-    return materials.list_fields(catalogue, collection=name)
+    return fields.list_fields(catalogue, collection=name)

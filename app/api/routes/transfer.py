@@ -8,9 +8,9 @@ from pydantic import Field
 from pydantic.json_schema import SkipJsonSchema
 
 from app.api import downloads
-from app.api.inputs import MULTIPART, CollectionName, File, OpenCatalogue, Options, PageWanted
+from app.api.inputs import MULTIPART, CollectionName, File, OpenCatalogue, Options, PageWanted, optional_text
 from app.catalogue import jobs
-from app.catalogue.transfer import exports, imports
+from app.catalogue.transfer import exports, imports, vector_export
 from app.schemas import Job, Page
 
 router = APIRouter(tags=["import and export"])
@@ -22,6 +22,9 @@ class ImportForm(Options):
 
     file: File
     manifest: File | SkipJsonSchema[None] = Field(None, description="A CSV, if the ZIP does not hold it.")
+    encoding: str = optional_text(
+        "The code page of the ZIP's file names, such as `cp850`, if they are not Unicode."
+    )
 
 
 @router.post("/collections/{name}/imports", status_code=202)
@@ -31,7 +34,12 @@ def start_import(
     """Import a ZIP in the background. Without a manifest, a folder or a loose file is a material."""
     sheet = form.manifest.file if form.manifest else None
     return imports.start_import(
-        catalogue, collection=name, file=form.file.file, name=form.file.filename or "", sheet=sheet
+        catalogue,
+        collection=name,
+        file=form.file.file,
+        name=form.file.filename or "",
+        sheet=sheet,
+        encoding=form.encoding or None,
     )
 
 
@@ -72,9 +80,9 @@ def export_collection(
     if kind == "zip":
         content = exports.export_archive(catalogue, collection=name)
     elif kind == "npz":
-        content = exports.export_vectors(catalogue, collection=name, descriptors=descriptor or ())
+        content = vector_export.export_vectors(catalogue, collection=name, descriptors=descriptor or ())
     else:
-        content = iter([exports.export_sheet(catalogue, collection=name)])
+        content = exports.export_sheet(catalogue, collection=name)
     return StreamingResponse(
         content, media_type=_MEDIA_TYPES[kind], headers=downloads.named(f"{name}.{kind}")
     )

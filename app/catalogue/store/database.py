@@ -1,22 +1,31 @@
 """Connections and transactions, on SQLite or PostgreSQL."""
 
 import hashlib
+import os
 import sqlite3
+import sys
 import threading
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import alembic.command
 import alembic.config
 import alembic.util
+from alembic.runtime.migration import MigrationContext
+from alembic.script import ScriptDirectory
 from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, func, make_url, select
 
 import migrations
-from app.errors import InvalidRequestError, NotFoundError, StorageFullError, UnavailableError
+from app.catalogue.store.files import FILES_FOLDER
+from app.errors import DamagedError, InvalidRequestError, NotFoundError, StorageFullError, UnavailableError
 from app.settings import Settings
 
 SQLITE_FILE = "catalogue.sqlite3"
+DIGEST_FILE = "catalogue.digest"
+"""A backup has this digest of its database, until it is opened for writing."""
+_POSTGRES_WRITERS = 8
+"""Writers wait for their locks on a connection, so this many may try, and the other connections stay free."""
 
 
 def sqlite_url(folder: Path) -> URL:
@@ -32,7 +41,7 @@ class Database:
         self.is_sqlite = url.get_backend_name() == "sqlite"
         self.engine = _sqlite_engine(url) if self.is_sqlite else _postgres_engine(url)
         # SQLite's own lock is polled with sleeps; threads of one process hand this one over at once.
-        self._writer: AbstractContextManager[object] = threading.Lock() if self.is_sqlite else nullcontext()
+        self._writers = threading.Semaphore(1 if self.is_sqlite else _POSTGRES_WRITERS)
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
@@ -47,7 +56,7 @@ class Database:
     @contextmanager
     def write(self, subject: str) -> Iterator[Connection]:
         """A transaction, durable on exit, that no other writer of the same `subject` overlaps."""
-        with _translated(), self._writer, self.engine.begin() as connection:
+        with _translated(), self._writers, self.engine.begin() as connection:
             if self.is_sqlite:
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
             else:
@@ -62,8 +71,7 @@ class Database:
 
     def migrate(self) -> None:
         """Bring the tables up to this release's format."""
-        config = alembic.config.Config()
-        config.set_main_option("script_location", str(Path(migrations.__file__).parent).replace("%", "%%"))
+        config = _migrations()
         with self.write("schema") as connection:
             config.attributes["connection"] = connection
             try:
@@ -72,24 +80,96 @@ class Database:
                 raise UnavailableError(
                     f"The database was written by a newer texturefind ({error}). Upgrade this one."
                 ) from error
+            except exc.ProgrammingError as error:
+                if getattr(error.orig, "sqlstate", None) not in ("42501", "3F000"):
+                    raise
+                user = self.engine.url.username or "USER"
+                raise UnavailableError(
+                    "The database user may not create or change tables. "
+                    "Make it the owner of the database and "
+                    f'of any tables, or as a superuser run: GRANT USAGE, CREATE ON SCHEMA public TO "{user}"'
+                ) from error
+
+    def copy_to(self, folder: Path) -> None:
+        """Copy one moment of a SQLite database into another folder."""
+        with self.read() as connection, closing(sqlite3.connect(folder / SQLITE_FILE)) as copy:
+            source = connection.connection.driver_connection
+            assert source is not None
+            source.backup(copy)
+
+    def is_current(self) -> bool:
+        """Whether the tables have this release's format."""
+        with self.read() as connection:
+            stored = MigrationContext.configure(connection).get_current_revision()
+        return stored == ScriptDirectory.from_config(_migrations()).get_current_head()
 
     def close(self) -> None:
         """Close every connection."""
         self.engine.dispose()
 
 
+def _migrations() -> alembic.config.Config:
+    config = alembic.config.Config()
+    config.set_main_option("script_location", str(Path(migrations.__file__).parent).replace("%", "%%"))
+    return config
+
+
 def open_database(settings: Settings) -> Database:
     """The database that the settings name. The data folder is made if need be, for its owner only."""
-    settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
-    url = settings.database_url
-    return Database(url.get_secret_value() if url else sqlite_url(settings.data_dir))
+    if sys.platform == "win32":
+        raise UnavailableError("The texturefind service does not run on Windows. Use WSL or Docker.")
+    folder = settings.data_dir
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if settings.database_url:
+        return Database(settings.database_url.get_secret_value())
+    _has_database(folder)
+    if (folder / DIGEST_FILE).exists():
+        (folder / DIGEST_FILE).unlink()
+    return Database(sqlite_url(folder))
+
+
+def read_only_database(folder: Path) -> Database:
+    """A data folder's database, in whatever format it has. The folder may be read-only, or be served."""
+    require_catalogue(folder)
+    path = folder / SQLITE_FILE
+    if Path(f"{path}-wal").exists():
+        options = {"mode": "ro"}
+    elif is_writable(folder) and not (folder / DIGEST_FILE).exists():
+        return Database(sqlite_url(folder))  # A server may start meanwhile. Closing removes the files made.
+    else:
+        options = {"immutable": "1"}
+    return Database(URL.create("sqlite", database=path.resolve().as_uri(), query=options | {"uri": "true"}))
+
+
+def is_writable(folder: Path) -> bool:
+    """Whether a server could be using this data folder."""
+    return all(
+        os.access(path, os.W_OK) and path.stat().st_mode & 0o222 for path in (folder, folder / SQLITE_FILE)
+    )
+
+
+def require_catalogue(folder: Path) -> None:
+    """A mistyped folder is an error, not a new empty catalogue."""
+    if not _has_database(folder):
+        raise NotFoundError(f"There is no catalogue in {folder}. Give its folder as --data-dir.")
+
+
+def _has_database(folder: Path) -> bool:
+    path = folder / SQLITE_FILE
+    if path.is_file() and path.stat().st_size:
+        return True
+    if any((folder / FILES_FOLDER).glob("originals/*/*")):
+        raise DamagedError(
+            f"{folder} holds pictures, but its database {SQLITE_FILE} is missing. Restore a backup."
+        )
+    return False
 
 
 @contextmanager
-def existing_database(settings: Settings) -> Iterator[Database]:
-    """The database, in today's format. A mistyped folder is an error, not a new empty catalogue."""
-    if not settings.database_url and not (settings.data_dir / SQLITE_FILE).is_file():
-        raise NotFoundError(f"There is no catalogue in {settings.data_dir}. Give its folder as --data-dir.")
+def migrated_database(settings: Settings, *, create: bool = False) -> Iterator[Database]:
+    """The database, in today's format. Without `create`, a data folder must hold one already."""
+    if not (create or settings.database_url):
+        require_catalogue(settings.data_dir)
     with closing(open_database(settings)) as database:
         database.migrate()
         yield database
@@ -99,12 +179,18 @@ def existing_database(settings: Settings) -> Iterator[Database]:
 def _translated() -> Iterator[None]:
     try:
         yield
-    except (exc.OperationalError, exc.InterfaceError, exc.TimeoutError) as error:
+    except (exc.DBAPIError, exc.TimeoutError, sqlite3.Error) as error:
         cause = getattr(error, "orig", None) or error
-        codes = getattr(cause, "sqlite_errorname", None), getattr(cause, "sqlstate", None)
-        if codes[0] == "SQLITE_FULL" or codes[1] == "53100":
+        name, state = getattr(cause, "sqlite_errorname", ""), getattr(cause, "sqlstate", None)
+        if name == "SQLITE_FULL" or state == "53100":
             raise StorageFullError("The database's disk is full. Free some space and try again.") from error
-        reason = f" ({cause})" if codes[0] else ""  # PostgreSQL's messages name hosts; they go to the log.
+        if name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
+            raise DamagedError(f"The database is damaged ({cause}). Restore a backup.") from error
+        if not isinstance(
+            error, exc.OperationalError | exc.InterfaceError | exc.TimeoutError | sqlite3.Error
+        ):
+            raise
+        reason = f" ({cause})" if name else ""  # PostgreSQL's messages name hosts; they go to the log.
         raise UnavailableError(f"The database is not available{reason}. Try again shortly.") from error
 
 
@@ -131,7 +217,8 @@ def _postgres_engine(url: URL) -> Engine:
     try:
         return create_engine(
             url.set(drivername="postgresql+psycopg"),
-            connect_args={"connect_timeout": 5},
+            # A transaction pooler may hand each transaction another connection, without its statements.
+            connect_args={"connect_timeout": 5, "prepare_threshold": None},
             pool_pre_ping=True,
             pool_size=8,
             max_overflow=16,

@@ -1,8 +1,10 @@
 """Originals, thumbnails and ZIPs awaiting import, in the data folder or an S3 store."""
 
 import errno
+import hashlib
 import io
 import os
+from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -12,7 +14,7 @@ from obstore.exceptions import BaseError
 from obstore.store import LocalStore, S3Store
 from typing_extensions import Buffer
 
-from app.errors import NotFoundError, StorageFullError, UnavailableError
+from app.errors import DamagedError, UnavailableError, of_disk
 
 if TYPE_CHECKING:
     from obstore.store import ObjectStore
@@ -37,7 +39,10 @@ def archive_name(job_id: str) -> str:
 
 
 class Files:
-    """Whole files by name. A file appears complete or not at all, and is durable once written."""
+    """Whole files by name. A file appears complete or not at all.
+
+    Reading one that is missing, or that a local disk will not give, raises `DamagedError`.
+    """
 
     def __init__(self, data_dir: Path, url: str | None = None) -> None:
         self._store: ObjectStore
@@ -47,30 +52,74 @@ class Files:
             else:
                 self._store = LocalStore(data_dir / FILES_FOLDER, mkdir=True)
         self._folder = self._store.prefix if isinstance(self._store, LocalStore) else None
+        if url:
+            try:
+                self._store.list_with_delimiter()
+            except (OSError, BaseError) as error:
+                raise UnavailableError(
+                    f"The bucket of {url} cannot be listed. Check that it exists, and the AWS_* variables."
+                ) from error
 
-    def write(self, name: str, content: bytes | IO[bytes]) -> None:
-        """Store a file, in place of any with that name."""
+    @property
+    def looks_unmounted(self) -> bool:
+        """Whether this is a folder in which no original has ever been stored."""
+        return bool(self._folder and not (self._folder / "originals").exists())
+
+    def write(self, name: str, content: bytes | IO[bytes], *, durable: bool = True) -> None:
+        """Store a file, in place of any with that name. Unless `durable`, a power cut may lose it."""
         with _translated():
             self._store.put(name, content, max_concurrency=2)
-            if self._folder:  # obstore renames the finished file into place, but does not flush it.
+            if (
+                self._folder and durable
+            ):  # obstore renames the finished file into place, but does not flush it.
                 for part in (Path(name), *Path(name).parents):
                     flush(self._folder / part)
 
     def read(self, name: str) -> bytes:
         """A file's content."""
-        with _translated():
+        with self._reading(name):
             return self._store.get(name).bytes().to_bytes()
 
     def stream(self, name: str) -> Iterator[bytes]:
-        """A file's content in pieces. A missing file is reported at once."""
-        with _translated():
-            return map(bytes, self._store.get(name).stream(_READ_AHEAD))
+        """A file's content in pieces."""
+        with self._reading(name):
+            yield from map(bytes, self._store.get(name).stream(_READ_AHEAD))
 
     def open(self, name: str) -> IO[bytes]:
         """A seekable view of a file, which fetches only what is read."""
-        with _translated():
+        with self._reading(name):
             size = self._store.head(name)["size"]
         return io.BufferedReader(_Ranges(self._store, name, size), _READ_AHEAD // 4)
+
+    def checked(self, sha256: str) -> Iterator[bytes]:
+        """An original in pieces. If it is not what was stored, `DamagedError` follows the last."""
+        digest = hashlib.sha256()
+        for piece in self.stream(original_name(sha256)):
+            digest.update(piece)
+            yield piece
+        if digest.hexdigest() != sha256:
+            raise DamagedError(f"The file {original_name(sha256)} is damaged.")
+
+    def fault_of(self, sha256: str) -> str | None:
+        """A sentence on what is wrong with an original, if anything is."""
+        try:
+            deque(self.checked(sha256), maxlen=0)
+        except DamagedError as error:
+            return str(error)
+        return None
+
+    @contextmanager
+    def _reading(self, name: str) -> Iterator[None]:
+        try:
+            yield
+        except (FileNotFoundError, NotADirectoryError) as error:
+            raise DamagedError(f"The file {name} is missing.") from error
+        except (OSError, BaseError) as error:
+            if self._folder:
+                raise DamagedError(
+                    f"The file {name} cannot be read. Check its disk and its owner."
+                ) from error
+            raise of_disk(error, "pictures") from error
 
     def delete(self, names: Sequence[str]) -> None:
         """Remove those of these files that exist."""
@@ -127,11 +176,5 @@ def flush(path: Path) -> None:
 def _translated() -> Iterator[None]:
     try:
         yield
-    except FileNotFoundError as error:
-        raise NotFoundError(
-            "The stored file is gone. If it was not deleted, run texturefind check."
-        ) from error
     except (OSError, BaseError) as error:
-        if any(os.strerror(number) in str(error) for number in (errno.ENOSPC, errno.EDQUOT)):
-            raise StorageFullError("The disk for pictures is full. Free some space and try again.") from error
-        raise UnavailableError("The file store is not available. Try again shortly.") from error
+        raise of_disk(error, "pictures") from error

@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
 
@@ -13,7 +13,7 @@ from app.catalogue.store import pgvector_search, pgvector_tables
 from app.catalogue.store.database import Database
 from app.catalogue.store.tables import spaces
 from app.catalogue.store.vectors import StoredVectors
-from app.errors import UnavailableError
+from app.errors import BusyError, UnavailableError
 from app.index import ranking
 from app.index.dissimilarity import Measure
 from app.index.interface import Hit, Query, Space
@@ -48,6 +48,21 @@ class PgvectorIndex:
             return self._small.nearest(space, query)
         self._small.forget(space.id)
         return ranking.as_hits(self._ask_replica(space, query) or self._ask_primary(space, query))
+
+    def neighbours(self, space: Space, queries: Sequence[Query]) -> list[list[Hit]]:
+        """`nearest` for many queries, from a short list of candidates for each."""
+        if space.count < ranking.EXACT_ROWS:
+            return self._small.neighbours(space, queries)
+        self.nearest(space, queries[0])  # This asks for an index.
+        self._upkeep.wait()
+        with self._database.read() as connection:
+            cache = pgvector_tables.find(connection, space, sketch_name(queries[0].measure))
+            if cache is None:
+                raise BusyError("Another server is still building the collection's index. Try again shortly.")
+            sketch = pgvector_tables.read_sketch(connection, cache)
+            return list(
+                map(ranking.as_hits, pgvector_search.neighbours(connection, space, queries, cache, sketch))
+            )
 
     def settle(self) -> None:
         """Wait for the work that searches on this server have set off."""

@@ -1,10 +1,10 @@
 """One search in one read-only transaction: pgvector's candidates, then the exact dissimilarity."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from pgvector import HalfVector
-from sqlalchemy import Connection, text
+from sqlalchemy import Connection, TextClause, text
 
 from app.arrays import Floats, Integers
 from app.catalogue.store import vectors
@@ -21,6 +21,7 @@ _NARROW_SHARE = 0.05
 """Under a narrower filter, reading all its points is quicker than walking the graph past the others."""
 
 _COLUMNS = "vectors.image_key, vectors.material_key, vectors.data"
+_DISTANCE = "point <-> CAST(:target AS halfvec)"
 _ALLOWED = "material_key = ANY(CAST(:materials AS bigint[]))"
 _OF_MATERIALS = text(f"""
     SELECT {_COLUMNS} FROM images JOIN vectors ON vectors.image_key = images.key
@@ -29,7 +30,7 @@ _OF_MATERIALS = text(f"""
 # ef_search is at its limit, since a narrower walk can end in the wrong cluster of materials. Without
 # iterative scans it stops at that many rows, before any filter. A generic plan would not hash the filter.
 _SETTINGS = text("""
-    SELECT set_config('hnsw.ef_search', '1000', true),
+    SELECT set_config('hnsw.ef_search', :breadth, true),
         set_config('hnsw.iterative_scan', 'relaxed_order', true),
         set_config('hnsw.max_scan_tuples', :tuples, true),
         set_config('hnsw.scan_mem_multiplier', '16', true),
@@ -50,13 +51,47 @@ def scan(connection: Connection, space: Space, query: Query) -> Scored:
 def search(connection: Connection, space: Space, query: Query, cache: Cache, sketch: Sketch) -> Scored:
     """The leaders by a table's candidates, and by the vectors added since it was last brought up to date."""
     values = {"space": space.key, "target": HalfVector(sketch.target(query.vectors)).to_text()}
-    distance, condition = "point <-> CAST(:target AS halfvec)", "true"
+    distance, condition = _DISTANCE, "true"
     if query.materials is not None:
         values["materials"], condition = _literal(query.materials), _ALLOWED
         if len(query.materials) < max(ranking.EXACT_ROWS, space.count * _NARROW_SHARE):
             distance = f"({distance}) + 0"  # No index can give this order.
+    statement = _candidates(cache, distance, condition)
+
+    def candidates(depth: int) -> tuple[Scored, Floats]:
+        tuples = round(2 * depth / _NARROW_SHARE)
+        connection.execute(_SETTINGS, {"tuples": str(tuples), "breadth": "1000"})
+        found = connection.execute(statement, values | {"depth": depth}).all()
+        scored = ranking.joined([_scored(query, vectors.to_rows(found))] if found else [])
+        return scored, np.array([row.rough**2 for row in found], np.float32)
+
+    unindexed = _leaders(query, vectors.batches(connection, space.key, cache.sequence))
+    found = ranking.rerank(query, candidates, unindexed, most=min(_DEEPEST, space.count // 4))
+    return found or scan(connection, space, query)
+
+
+def neighbours(
+    connection: Connection, space: Space, queries: Sequence[Query], cache: Cache, sketch: Sketch
+) -> Iterator[Scored]:
+    """For each query, the leaders among a short list of candidates and the vectors that the table lacks."""
+    statement = _candidates(cache, _DISTANCE, "material_key <> :own")
+    unindexed = list(vectors.batches(connection, space.key, cache.sequence))
+    connection.execute(_SETTINGS, {"tuples": str(_DEEPEST), "breadth": str(ranking.SHORT_LIST)})
+    for query in queries:
+        target = HalfVector(sketch.target(query.vectors)).to_text()
+        values = {
+            "space": space.key,
+            "target": target,
+            "own": query.exclude or 0,
+            "depth": ranking.SHORT_LIST,
+        }
+        found = connection.execute(statement, values).all()
+        yield _leaders(query, iter([*unindexed, vectors.to_rows(found)] if found else unindexed))
+
+
+def _candidates(cache: Cache, distance: str, condition: str) -> TextClause:
     # The join leaves out deleted images. `LIMIT 1` keeps it a look-up for each candidate.
-    statement = text(f"""
+    return text(f"""
         SELECT {_COLUMNS}, near.rough
         FROM (
             SELECT image_key, {distance} AS rough FROM {cache.name}
@@ -66,17 +101,6 @@ def search(connection: Connection, space: Space, query: Query, cache: Cache, ske
         ) AS vectors
         ORDER BY near.rough + 0
     """)
-
-    def candidates(depth: int) -> tuple[Scored, Floats]:
-        tuples = round(2 * depth / _NARROW_SHARE)
-        connection.execute(_SETTINGS, {"tuples": str(tuples)})
-        found = connection.execute(statement, values | {"depth": depth}).all()
-        scored = ranking.joined([_scored(query, vectors.to_rows(found))] if found else [])
-        return scored, np.array([row.rough**2 for row in found], np.float32)
-
-    unindexed = _leaders(query, vectors.batches(connection, space.key, cache.sequence))
-    found = ranking.rerank(query, candidates, unindexed, most=min(_DEEPEST, space.count // 4))
-    return found or scan(connection, space, query)
 
 
 def _leaders(query: Query, batches: Iterator[Rows]) -> Scored:

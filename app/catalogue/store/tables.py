@@ -58,6 +58,8 @@ collections = Table(
     Column("image_count", BigInteger, nullable=False),
     Column("metadata_revision", BigInteger, nullable=False),  # Rises when a filter's answer may change.
     Column("created", Double, nullable=False),
+    Column("deleted", Boolean, nullable=False, server_default=false()),  # Its rows are being cleared away.
+    Column("sort_key", _NAME, nullable=False, server_default=""),
     sqlite_autoincrement=True,
 )
 
@@ -68,7 +70,11 @@ materials = Table(
     _owner("collection"),
     Column("name", _NAME, nullable=False),
     Column("metadata", JSON, nullable=False),
+    Column("sort_key", _NAME, nullable=False, server_default=""),  # See `names.name_columns`.
+    Column("folded_name", _NAME, nullable=False, server_default=""),
     UniqueConstraint("collection_key", "name"),
+    Index(None, "collection_key", "sort_key"),
+    Index(None, "collection_key", "key"),
     sqlite_autoincrement=True,
 )
 
@@ -107,7 +113,10 @@ images = Table(
     Column("mark", Text, nullable=False, server_default=""),  # The owner's point or rectangle, if any.
     Column("surface", JSON),
     Column("surveyed", Integer, nullable=False, server_default="0"),  # An `indexing.Surveyed`.
+    Column("fault_code", Text, nullable=False, server_default=""),  # Why its original last failed to be read.
+    Column("fault_detail", Text, nullable=False, server_default=""),
     UniqueConstraint("material_key", "sha256", "region"),
+    Index(None, "collection_key", "fault_code"),
     Index(None, "collection_key", "surveyed"),
     Index(None, "collection_key", "key"),
     sqlite_autoincrement=True,
@@ -122,6 +131,7 @@ spaces = Table(
     Column("id", Text, nullable=False, unique=True),
     Column("descriptor", Text, nullable=False),
     Column("version", Integer, nullable=False),
+    Column("fingerprint", Text, nullable=False, server_default=""),  # Of the fit that made its vectors.
     Column("position", Integer, nullable=False),
     Column("ready", Boolean, nullable=False),
     Column("sequence", BigInteger, nullable=False),  # How many vectors were ever added or removed.
@@ -188,12 +198,19 @@ tasks = Table(
     _key(),
     _owner("job"),
     Column("items", JSON, nullable=False),
-    Column("priority", Integer, nullable=False),  # Lowest first, then oldest.
     Column("attempts", Integer, nullable=False),
     Column("leased_until", Double, nullable=False),
-    Index(None, "job_key"),
-    Index(None, "priority", "key"),
+    Index(None, "job_key", "key"),
     sqlite_autoincrement=True,
+)
+
+# What an unfinished import says of each material, kept once however many pictures it has.
+job_metadata = Table(
+    "job_metadata",
+    schema,
+    _owner("job", primary_key=True),
+    Column("material", _NAME, primary_key=True),
+    Column("metadata", JSON, nullable=False),
 )
 
 job_notes = Table(

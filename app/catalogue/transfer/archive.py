@@ -1,16 +1,20 @@
 """Read a user's ZIP within limits."""
 
 import io
+import struct
 import zipfile
 import zlib
 from typing import IO
 
+from app.catalogue.transfer.listing import decoded_name
 from app.errors import InvalidRequestError, NotAPictureError, TooLargeError
 from app.limits import MOST_ZIP_FILES
 
 _MOST_DIRECTORY_BYTES = 400 * MOST_ZIP_FILES
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, OSError, OverflowError, ValueError)
-_ENCRYPTED = 0x1
+_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+_ENCRYPTED, _UTF8_NAME = 0x1, 0x800
+_UNICODE_PATH = 0x7075
 
 
 def _too_many() -> TooLargeError:
@@ -38,17 +42,38 @@ class _Guarded(io.BufferedIOBase):
 def open_archive(file: IO[bytes]) -> zipfile.ZipFile:
     """Read a ZIP's directory. Several threads may then read its files."""
     try:
-        try:  # macOS writes UTF-8 names without saying so; Windows writes the format's own code page.
-            archive = zipfile.ZipFile(_Guarded(file), metadata_encoding="utf-8")
-        except UnicodeDecodeError:
-            archive = zipfile.ZipFile(_Guarded(file))
+        archive = zipfile.ZipFile(_Guarded(file))
     except _DAMAGE as error:
         raise InvalidRequestError(
             "The file is not a ZIP, or it is cut short. Zip the folder again."
         ) from error
     if len(archive.filelist) > MOST_ZIP_FILES:
         raise _too_many()
+    if any(member.flag_bits & _ENCRYPTED for member in archive.filelist):
+        raise InvalidRequestError("The ZIP has a password. Unpack it, and import the folder.")
+    if any(member.compress_type not in _METHODS and not member.is_dir() for member in archive.filelist):
+        raise InvalidRequestError(
+            "The ZIP is packed by a rare method, such as the Deflate64 that Windows uses past 2 GB. "
+            "Unpack it, and import the folder."
+        )
     return archive
+
+
+def member_names(archive: zipfile.ZipFile, encoding: str | None) -> list[str]:
+    """Each file's path. `encoding` is the code page of those that the ZIP does not give in Unicode."""
+    return [_name(member, encoding) for member in archive.filelist]
+
+
+def _name(member: zipfile.ZipInfo, encoding: str | None) -> str:
+    if member.flag_bits & _UTF8_NAME:
+        return member.orig_filename
+    raw, extra = member.orig_filename.encode("cp437"), member.extra
+    while len(extra) > 4:
+        kind, length = struct.unpack_from("<HH", extra)
+        field, extra = extra[4 : 4 + length], extra[4 + length :]
+        if kind == _UNICODE_PATH and field[:5] == struct.pack("<BI", 1, zlib.crc32(raw)):
+            return decoded_name(field[5:], None)
+    return decoded_name(raw, encoding)
 
 
 def read_member(archive: zipfile.ZipFile, place: int, most_bytes: int) -> bytes:
@@ -56,13 +81,6 @@ def read_member(archive: zipfile.ZipFile, place: int, most_bytes: int) -> bytes:
     member = archive.filelist[place]
     if member.file_size > most_bytes:
         raise TooLargeError(f"The file is over the limit of {most_bytes // 10**6} MB. Send a smaller copy.")
-    if member.flag_bits & _ENCRYPTED or member.compress_type not in (
-        zipfile.ZIP_STORED,
-        zipfile.ZIP_DEFLATED,
-    ):
-        raise InvalidRequestError(
-            "The file is encrypted or unusually packed. Zip it with no password, as Deflate."
-        )
     try:
         with archive.open(member) as content:
             return b"".join(iter(lambda: content.read(1 << 22), b""))

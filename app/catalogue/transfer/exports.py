@@ -1,187 +1,200 @@
-"""Take a collection out: as a ZIP that imports again, as a spreadsheet, or as vectors."""
+"""Take a collection out as it is at one moment: as a ZIP that imports again, or as a spreadsheet."""
 
 import csv
 import hashlib
 import io
 import json
-import tempfile
 import zipfile
-from collections.abc import Iterator, Sequence
-from typing import IO
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass
+from itertools import groupby
+from typing import IO, Any, NamedTuple
 
-import numpy as np
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, func, select
 from typing_extensions import Buffer
 
-from app.catalogue.access import find_collection
+from app.catalogue import originals
+from app.catalogue.access import collection_by_key, find_collection
 from app.catalogue.core import Catalogue
 from app.catalogue.images import IMAGES
-from app.catalogue.pages import Paging
-from app.catalogue.spaces import answering, choose_space, descriptor_names, spaces_of
-from app.catalogue.store.files import original_name
-from app.catalogue.store.tables import Record, images, materials, vectors
-from app.catalogue.store.vectors import read_space
-from app.catalogue.transfer.manifest import (
-    MANIFEST_FILE,
-    SHEET_FILE,
-    Manifest,
-    ManifestImage,
-    ManifestMaterial,
-)
-from app.errors import NotFoundError
-from app.index.interface import Space
+from app.catalogue.spaces import descriptor_names, spaces_of
+from app.catalogue.store.tables import Record, images, materials
+from app.catalogue.transfer.manifest import MANIFEST_FILE, SHEET_FILE, Manifest
+from app.catalogue.transfer.spools import Spool, pieces_of, scratch_file
+from app.errors import DamagedError
+from app.schemas import Metadata
 from app.spreadsheets import safe_cell
 
-_PIECE = 1 << 20
+_BATCH = 500
+_PIECE = 1 << 16
+
+
+class _Material(NamedTuple):
+    """As a `ManifestMaterial`, but quick to spool."""
+
+    name: str
+    metadata: Metadata
+    images: list[dict[str, Any]]
+
+
+@dataclass
+class _Snapshot:
+    """A collection's rows, read in one transaction so that a slow download holds none open."""
+
+    key: int
+    descriptors: list[str]
+    materials: Spool[_Material]
+    originals: Spool[tuple[str, str]]
+    """Each digest once, with its media type."""
+    scratch: Callable[[], IO[bytes]]
 
 
 def export_archive(catalogue: Catalogue, *, collection: str) -> Iterator[bytes]:
-    """A ZIP of the originals with both manifests, made as it is read."""
-    key, descriptors = _find(catalogue, collection)
+    """A ZIP of the originals with both manifests, made as it is read.
+
+    An image that is deleted meanwhile may be left out. Any other loss breaks the download.
+    """
+    with catalogue.database.read() as connection:
+        own = images.c.collection_key == find_collection(connection, collection).key
+        suspects = connection.execute(
+            select(images).where(own, images.c.fault_code == DamagedError.code)
+        ).all()
+    for image in suspects:
+        originals.stream(catalogue, image)  # This raises if it is still damaged.
+    return _exported(catalogue, collection, lambda snapshot: _archive(catalogue, snapshot))
+
+
+def export_sheet(catalogue: Catalogue, *, collection: str) -> Iterator[bytes]:
+    """The archive's CSV alone: a row for each image."""
+    return _exported(catalogue, collection, lambda snapshot: _sheet(lambda: iter(snapshot.materials)))
+
+
+def _exported(
+    catalogue: Catalogue, collection: str, write: Callable[[_Snapshot], Iterator[bytes]]
+) -> Iterator[bytes]:
+    """What `write` makes of a snapshot. That is taken at once, while the reply can still be an error."""
 
     def pieces() -> Iterator[bytes]:
-        pipe, written = _Pipe(), set()
-        found: dict[int, ManifestMaterial] = {}
-        with zipfile.ZipFile(pipe, "w") as archive:
-            for row in _images(catalogue, key):
-                if row.sha256 not in written:
-                    if (original := _original(catalogue, row)) is None:
-                        continue
-                    archive.writestr(_path(row), original)
-                    written.add(row.sha256)
-                    yield pipe.drain()
-                _enter(found, row)
-            sheet = _sheet(list(found.values()))
-            digest = hashlib.sha256(sheet).hexdigest()
-            manifest = Manifest(descriptors=descriptors, sheet_sha256=digest, materials=list(found.values()))
-            archive.writestr(MANIFEST_FILE, manifest.model_dump_json(indent=1), zipfile.ZIP_DEFLATED)
-            archive.writestr(SHEET_FILE, sheet, zipfile.ZIP_DEFLATED)
-        yield pipe.drain()
+        with ExitStack() as stack:
+            with catalogue.database.read() as connection:
+                key = find_collection(connection, collection).key
+                snapshot = _snapshot(
+                    connection, key, lambda: stack.enter_context(scratch_file(catalogue.settings.data_dir))
+                )
+            yield b""
+            yield from write(snapshot)
 
-    return pieces()
+    next(content := pieces())
+    return content
 
 
-def export_sheet(catalogue: Catalogue, *, collection: str) -> bytes:
-    """The archive's CSV alone: a row for each image."""
-    found: dict[int, ManifestMaterial] = {}
-    for row in _images(catalogue, _find(catalogue, collection)[0]):
-        _enter(found, row)
-    return _sheet(list(found.values()))
-
-
-def export_vectors(catalogue: Catalogue, *, collection: str, descriptors: Sequence[str]) -> Iterator[bytes]:
-    """An `.npz` of `image_ids`, `materials`, and an N×size array for each named or ready descriptor."""
-    file = tempfile.TemporaryFile(dir=catalogue.settings.data_dir)  # noqa: SIM115 (`_read_out` closes it)
-    try:
-        with catalogue.database.read() as connection, zipfile.ZipFile(file, "w") as archive:
-            key = find_collection(connection, collection).key
-            stored = spaces_of(connection, key)
-            names = dict.fromkeys(descriptors or answering(stored))
-            spaces = [read_space(connection, choose_space(stored, name).key) for name in names]
-            own = select(images.c.id, materials.c.name).join(materials).where(images.c.collection_key == key)
-            rows = connection.execute(own.order_by(images.c.key)).all()
-            for column, name in enumerate(("image_ids", "materials")):
-                with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
-                    np.save(member, np.array([row[column] for row in rows], str))
-            for space in spaces:
-                with archive.open(f"{space.descriptor.name}.npy", "w", force_zip64=True) as member:
-                    _write_vectors(connection, key, space, len(rows), member)
-    except BaseException:
-        file.close()
-        raise
-    return _read_out(file)
-
-
-def _write_vectors(connection: Connection, key: int, space: Space, count: int, file: IO[bytes]) -> None:
-    size = space.descriptor.size
-    np.lib.format.write_array_header_1_0(
-        file, {"descr": "<f4", "fortran_order": False, "shape": (count, size)}
+def _snapshot(connection: Connection, key: int, scratch: Callable[[], IO[bytes]]) -> _Snapshot:
+    snapshot = _Snapshot(
+        key, descriptor_names(spaces_of(connection, key)), Spool(scratch()), Spool(scratch()), scratch
     )
-    missing = np.full(size, np.nan, "<f4").tobytes()
-    paired = images.outerjoin(
-        vectors, (vectors.c.image_key == images.c.key) & (vectors.c.space_key == space.key)
+    rows = IMAGES.where(materials.c.collection_key == key).order_by(materials.c.sort_key, images.c.key)
+    for name, group in groupby(
+        connection.execute(rows.execution_options(yield_per=_BATCH)), lambda row: row.material
+    ):
+        metadata, entries = {}, []
+        for row in group:
+            metadata = row.metadata
+            entries.append(_entry(row))
+        snapshot.materials.append(_Material(name, metadata, entries))
+    files = (
+        select(images.c.sha256, func.min(images.c.media_type))
+        .filter_by(collection_key=key)
+        .group_by(images.c.sha256)
     )
-    wanted = (
-        select(vectors.c.data)
-        .select_from(paired)
-        .where(images.c.collection_key == key)
-        .order_by(images.c.key)
-    )
-    for blobs in connection.scalars(wanted.execution_options(yield_per=1000)).partitions():
-        file.write(b"".join(blob[: len(missing)] if blob else missing for blob in blobs))
+    for sha256, media_type in connection.execute(files.execution_options(yield_per=_BATCH)):
+        snapshot.originals.append((sha256, media_type))
+    return snapshot
 
 
-def _read_out(file: IO[bytes]) -> Iterator[bytes]:
-    with file:
-        file.seek(0)
-        yield from iter(lambda: file.read(_PIECE), b"")
+def _entry(row: Record) -> dict[str, Any]:
+    chosen = {"region": row.region, "role": row.role_chosen and row.role, "mark": row.mark}
+    given = {name: value for name, value in chosen.items() if value}
+    return {"file": _path(row.sha256, row.media_type), "filename": row.filename} | given
 
 
-def _find(catalogue: Catalogue, collection: str) -> tuple[int, list[str]]:
-    with catalogue.database.read() as connection:
-        key = find_collection(connection, collection).key
-        return key, descriptor_names(spaces_of(connection, key))
+def _path(sha256: str, media_type: str) -> str:
+    return f"originals/{sha256}.{media_type.partition('/')[2]}"
 
 
-def _images(catalogue: Catalogue, key: int) -> Iterator[Record]:
-    """A page at a time, so that a slow download holds no transaction open."""
-    cursor = None
-    while True:
-        with catalogue.database.read() as connection:
-            rows, cursor = Paging(cursor, 1000).rows(
-                connection, IMAGES.where(images.c.collection_key == key), images.c.key
+def _archive(catalogue: Catalogue, snapshot: _Snapshot) -> Iterator[bytes]:
+    pipe, deleted = _Pipe(), set()
+
+    def remaining() -> Iterator[_Material]:
+        for material in snapshot.materials:
+            if kept := [image for image in material.images if image["file"] not in deleted]:
+                yield material._replace(images=kept)
+
+    with zipfile.ZipFile(pipe, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.filelist = Spool(snapshot.scratch())  # type: ignore[assignment]
+        for sha256, media_type in snapshot.originals:
+            if (original := _original(catalogue, snapshot, sha256)) is None:
+                deleted.add(_path(sha256, media_type))
+                continue
+            archive.writestr(_path(sha256, media_type), original, zipfile.ZIP_STORED)
+            archive.NameToInfo.clear()
+            if pipe.file.tell() > _PIECE:
+                yield from pipe.drain()
+        yield from pipe.drain()
+        pipe.file = snapshot.scratch()
+        digest = hashlib.sha256()
+        with archive.open(SHEET_FILE, "w", force_zip64=True) as member:
+            for piece in _sheet(remaining):
+                digest.update(piece)
+                member.write(piece)
+        with archive.open(MANIFEST_FILE, "w", force_zip64=True) as member:
+            heading = Manifest(
+                descriptors=snapshot.descriptors, sheet_sha256=digest.hexdigest(), materials=[]
             )
-        yield from rows
-        if cursor is None:
-            return
+            member.write(heading.model_dump_json().removesuffix("]}").encode())
+            for number, material in enumerate(remaining()):
+                member.write(
+                    f"{',' * bool(number)}\n{json.dumps(material._asdict(), ensure_ascii=False)}".encode()
+                )
+            member.write(b"]}\n")
+    yield from pipe.drain()
 
 
-def _original(catalogue: Catalogue, row: Record) -> bytes | None:
-    """None if the image was deleted a moment ago. A file that is lost breaks the export."""
+def _original(catalogue: Catalogue, snapshot: _Snapshot, sha256: str) -> bytes | None:
+    """None if its images have been deleted. If the whole collection has, or the file is lost, this raises."""
     try:
-        return catalogue.files.read(original_name(row.sha256))
-    except NotFoundError:
+        return b"".join(catalogue.files.checked(sha256))
+    except DamagedError:
         with catalogue.database.read() as connection:
-            if connection.scalar(select(images.c.key).where(images.c.key == row.key)):
-                raise
-        return None
+            collection_by_key(connection, snapshot.key)
+            image = connection.execute(
+                select(images).filter_by(sha256=sha256, collection_key=snapshot.key)
+            ).first()
+        return originals.read(catalogue, image) if image else None
 
 
-def _path(row: Record) -> str:
-    return f"originals/{row.sha256}.{row.media_type.partition('/')[2]}"
-
-
-def _enter(found: dict[int, ManifestMaterial], row: Record) -> None:
-    if row.material_key not in found:
-        found[row.material_key] = ManifestMaterial(name=row.material, metadata=row.metadata)
-    found[row.material_key].images.append(
-        ManifestImage(
-            file=_path(row),
-            region=row.region or None,
-            filename=row.filename,
-            role=row.role if row.role_chosen else None,
-            mark=row.mark or None,
-        )
-    )
-
-
-def _sheet(found: list[ManifestMaterial]) -> bytes:
-    fields = list(dict.fromkeys(field for material in found for field in material.metadata))
+def _sheet(found: Callable[[], Iterable[_Material]]) -> Iterator[bytes]:
+    fields: dict[str, Any] = {}
+    given = {"region"}
+    for material in found():
+        fields |= material.metadata
+        given.update(*material.images)
+    extras = [name for name in ("region", "role", "mark") if name in given]
     text = io.StringIO()
+    text.write("\ufeff")
     writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)  # So that no semicolon can begin a cell.
-    pictures = [image for material in found for image in material.images]
-    extras = [
-        "region",
-        *(name for name in ("role", "mark") if any(getattr(image, name) for image in pictures)),
-    ]
     writer.writerow(["file", "material", *(f"image {name}" for name in extras), *map(safe_cell, fields)])
-    for material in sorted(found, key=lambda material: material.name):
+    for number, material in enumerate(found(), 1):
         cells = [_cell(material.metadata.get(field, "")) for field in fields]
         writer.writerows(
-            [image.file, safe_cell(material.name), *(getattr(image, name) or "" for name in extras), *cells]
+            [image["file"], safe_cell(material.name), *(image.get(name, "") for name in extras), *cells]
             for image in material.images
         )
-    return text.getvalue().encode("utf-8-sig")
+        if number % _BATCH == 0:
+            yield text.getvalue().encode()
+            text.seek(0)
+            text.truncate()
+    yield text.getvalue().encode()
 
 
 def _cell(value: object) -> str | int | float:
@@ -191,15 +204,17 @@ def _cell(value: object) -> str | int | float:
 
 
 class _Pipe(io.RawIOBase):
-    """Takes what `zipfile` writes, and gives it up in pieces."""
+    """Takes what `zipfile` writes, and gives it up in pieces.
+
+    Pictures stay in memory; the ZIP's end need not.
+    """
 
     def __init__(self) -> None:
-        self._pieces: list[bytes] = []
+        self.file: IO[bytes] = io.BytesIO()
 
     def write(self, data: Buffer, /) -> int:
-        self._pieces.append(bytes(data))
-        return len(self._pieces[-1])
+        return self.file.write(data)
 
-    def drain(self) -> bytes:
-        pieces, self._pieces = self._pieces, []
-        return b"".join(pieces)
+    def drain(self) -> Iterator[bytes]:
+        yield from pieces_of(self.file)
+        self.file = io.BytesIO()

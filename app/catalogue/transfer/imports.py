@@ -1,13 +1,15 @@
 """Import a ZIP as a job."""
 
+import io
+import threading
 import uuid
 import zipfile
 from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
-from functools import lru_cache
 from typing import IO, NamedTuple
 
-from sqlalchemy import Connection
+from cachetools import LRUCache, cached
+from sqlalchemy import Connection, select
 
 from app.catalogue import jobs
 from app.catalogue.access import collection_key, editing
@@ -15,18 +17,21 @@ from app.catalogue.core import Catalogue
 from app.catalogue.materials import find_material, set_metadata
 from app.catalogue.store import loose
 from app.catalogue.store.files import archive_name
-from app.catalogue.transfer.archive import open_archive, read_member
+from app.catalogue.store.tables import job_metadata
+from app.catalogue.transfer.archive import member_names, open_archive, read_member
 from app.catalogue.transfer.batches import batches
 from app.catalogue.transfer.listing import Listing
 from app.catalogue.transfer.plan import Plan, make_plan
 from app.catalogue.uploads import OvertakenError, Upload, prepare, storing
 from app.errors import InvalidRequestError, NotFoundError, TexturefindError, TooLargeError, UnavailableError
 from app.imaging.region import Region
-from app.limits import MOST_MANIFEST_BYTES, MOST_ZIP_EXPANSION
+from app.limits import MOST_MANIFEST_BYTES, MOST_ZIP_EXPANSION, MOST_ZIP_FILES
 from app.schemas import Failure, Job, Metadata, Role
 
 _FILES_A_TASK = 16
 _BYTES_A_TASK = 32_000_000
+_planning = threading.Lock()
+"""The largest manifest takes much memory, so one is read at a time."""
 
 
 class _Item(NamedTuple):
@@ -35,6 +40,7 @@ class _Item(NamedTuple):
     path: str
     material: str
     metadata: Metadata
+    """Besides what `job_metadata` has for the material."""
     place: int | None = None
     region: str | None = None
     filename: str | None = None
@@ -43,16 +49,23 @@ class _Item(NamedTuple):
 
 
 def start_import(
-    catalogue: Catalogue, *, collection: str, file: IO[bytes], name: str, sheet: IO[bytes] | None
+    catalogue: Catalogue,
+    *,
+    collection: str,
+    file: IO[bytes],
+    name: str,
+    sheet: IO[bytes] | None,
+    encoding: str | None,
 ) -> Job:
     """Check a ZIP and its manifest, store it, and queue its pictures."""
     key, job_id = collection_key(catalogue, collection), uuid.uuid4().hex
-    plan, sizes = catalogue.workers.run(_plan, catalogue, file, name, sheet)
+    with _planning:
+        plan, sizes = _plan(catalogue, file, name, sheet, encoding)
     items = [
         _Item(
             entry.file.path,
             entry.material,
-            plan.metadata.get(entry.material, {}),
+            {},
             entry.file.place,
             entry.region,
             entry.filename,
@@ -61,7 +74,7 @@ def start_import(
         )
         for entry in plan.entries
     ]
-    items += [_Item(material, material, values) for material, values in plan.metadata_alone().items()]
+    items += [_Item(material, material, {}) for material in plan.metadata_alone()]
     if not items and not plan.failures:
         raise InvalidRequestError("The ZIP holds no pictures. Zip a folder that has some.")
     shares = batches(
@@ -83,13 +96,14 @@ def start_import(
                 shares=shares,
                 failures=plan.failures,
                 warnings=plan.warnings,
+                metadata=plan.metadata,
             )
     catalogue.new_tasks.set()
     return jobs.get_job(catalogue, job_id=job_id)
 
 
 def _plan(
-    catalogue: Catalogue, file: IO[bytes], name: str, sheet: IO[bytes] | None
+    catalogue: Catalogue, file: IO[bytes], name: str, sheet: IO[bytes] | None, encoding: str | None
 ) -> tuple[Plan, list[int]]:
     archive = open_archive(file)
     sizes = [member.file_size for member in archive.filelist]
@@ -99,7 +113,7 @@ def _plan(
     sheet_data = sheet.read(MOST_MANIFEST_BYTES + 1) if sheet else None
     if sheet_data and len(sheet_data) > MOST_MANIFEST_BYTES:
         raise TooLargeError(f"The manifest is over the limit of {MOST_MANIFEST_BYTES // 10**6} MB. Split it.")
-    listing = Listing(archive.namelist(), name)
+    listing = Listing(member_names(archive, encoding), name)
     return make_plan(
         listing, lambda listed: read_member(archive, listed.place, MOST_MANIFEST_BYTES), sheet_data
     ), sizes
@@ -110,7 +124,10 @@ class Importer:
 
     def __init__(self, catalogue: Catalogue) -> None:
         self._catalogue = catalogue
-        self._archive = lru_cache(maxsize=2)(self._open)
+        directories: LRUCache[object, zipfile.ZipFile] = LRUCache(
+            2 * MOST_ZIP_FILES, lambda archive: len(archive.filelist) + 1000
+        )
+        self._archive = cached(directories, lock=threading.Lock())(self._open)
 
     def _open(self, job_id: str) -> zipfile.ZipFile:
         return open_archive(self._catalogue.files.open(archive_name(job_id)))
@@ -128,6 +145,14 @@ class Importer:
     def _attempt(self, task: jobs.Task, turn: Callable[[], AbstractContextManager[None]]) -> None:
         catalogue, archive = self._catalogue, self._archive(task.job_id)
         items = [_Item(*stored) for stored in task.items]
+        with catalogue.database.read() as connection:
+            own = select(job_metadata.c.material, job_metadata.c.metadata).filter_by(job_key=task.job_key)
+            shared = dict(
+                connection.execute(
+                    own.where(job_metadata.c.material.in_({item.material for item in items}))
+                ).all()
+            )
+        items = [item._replace(metadata=shared.get(item.material, {}) | item.metadata) for item in items]
         prepared, paths, failures = [], [], []
         for item in items:
             if item.place is None:
@@ -138,7 +163,7 @@ class Importer:
             try:
                 with turn():
                     data = read_member(archive, item.place, catalogue.settings.most_upload_mb * 10**6)
-                    prepared.append(prepare(catalogue, task.collection_key, data, upload))
+                    prepared.append(prepare(catalogue, task.collection_key, io.BytesIO(data), upload))
                 paths.append(item.path)
             except UnavailableError:
                 raise

@@ -40,6 +40,20 @@ class Listed:
         return printable("/".join(self.parts[:-1]) or self.stem)
 
 
+def decoded_name(raw: bytes, encoding: str | None) -> str:
+    """A file's name as text. Nothing in the bytes tells one code page from another, so none is guessed."""
+    try:
+        return raw.decode(encoding or "utf-8")
+    except LookupError:
+        raise InvalidRequestError(f"{encoding!r} is not a code page. Give one such as cp850.") from None
+    except ValueError:
+        raise InvalidRequestError(
+            f"The name {raw.decode('ascii', 'backslashreplace')} is not in {encoding or 'UTF-8'}, but in an "
+            "older code page. Give that as the `encoding`: cp850 for a ZIP from Windows in western Europe, "
+            "cp852 in central Europe, cp866 for Cyrillic, or cp1252 for a folder."
+        ) from None
+
+
 def _parts(name: str) -> tuple[str, ...]:
     return tuple(part for part in name.replace("\\", "/").split("/") if part not in ("", ".", ".."))
 
@@ -76,14 +90,22 @@ class Listing:
                     endings[_folded([*folders, name])].append(file)
         return endings
 
+    @cached_property
+    def _by_path(self) -> dict[str, list[Listed]]:
+        paths = defaultdict(list)
+        for file in self.files:
+            for name in {file.parts[-1], file.stem}:
+                paths[_folded([*file.parts[:-1], name])].append(file)
+        return paths
+
     def find(self, name: str) -> Listed:
         """The file whose path ends most like `name`, in any letter case, with or without its extension."""
         parts = _parts(name)
         for start in range(len(parts)):
-            matches = self._by_ending.get(_folded(parts[start:]), [])
-            if start:  # The manifest may have more folders in front, but no other folder than the file has.
-                matches = [file for file in matches if len(file.parts) == len(parts) - start]
-            exact = [file for file in matches if file.path == printable("/".join(parts[start:]))]
+            whole = self._by_path.get(ending := _folded(parts[start:]), [])
+            exact = [file for file in whole if file.path == printable("/".join(parts[start:]))]
+            # The manifest may have more folders in front, but no other folder than the file has.
+            matches = whole if start or exact else self._by_ending.get(ending, [])
             if exact or len(matches) == 1:
                 return (exact or matches)[0]
             if matches:

@@ -1,10 +1,11 @@
 """The JSON manifest, which says exactly what a ZIP or folder holds."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, FailFast, Field, ValidationError
 
-from app.errors import InvalidRequestError
+from app.errors import InvalidRequestError, TooLargeError
+from app.limits import MOST_MANIFEST_ROWS, MOST_MANIFEST_VALUES
 from app.schemas import Metadata, Role
 
 MANIFEST_FILE = "manifest.json"
@@ -32,7 +33,7 @@ class ManifestMaterial(_Strict):
 
     name: str
     metadata: Metadata = {}
-    images: list[ManifestImage] = []
+    images: Annotated[list[ManifestImage], FailFast()] = []
 
 
 class Manifest(_Strict):
@@ -42,11 +43,18 @@ class Manifest(_Strict):
     descriptors: list[str] | None = None
     sheet_sha256: str | None = None
     """Of the CSV that was exported with it, so that an edit there is never silently ignored."""
-    materials: list[ManifestMaterial]
+    materials: Annotated[list[ManifestMaterial], FailFast()] = Field(max_length=MOST_MANIFEST_ROWS)
 
 
 def read_manifest(data: bytes) -> Manifest:
     """Check and read a manifest file."""
+    # Counted roughly, before parsing, since each value takes a hundred times its bytes in memory.
+    objects = data.count(b"{") + data.count(b"[")
+    if objects > 4 * MOST_MANIFEST_ROWS or objects + data.count(b",") > MOST_MANIFEST_VALUES:
+        raise TooLargeError(
+            f"{MANIFEST_FILE} has more than {4 * MOST_MANIFEST_ROWS:,} objects and lists, or "
+            f"{MOST_MANIFEST_VALUES:,} values. Split it."
+        )
     try:
         return Manifest.model_validate_json(data)
     except ValidationError as error:

@@ -151,6 +151,8 @@ def _follow_sheet(plan: Plan, listing: Listing, rows: list[SheetRow], pictures: 
 
 
 def _merge(plan: Plan, material: str, metadata: Metadata, where: str) -> None:
+    if material in plan.metadata and (not metadata or plan.metadata[material] == metadata):
+        return
     before = plan.metadata.get(material, {})
     plan.metadata[material] = checked(before | metadata)
     for key in metadata:

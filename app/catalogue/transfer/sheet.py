@@ -5,10 +5,11 @@ import io
 import re
 from collections import Counter
 from dataclasses import dataclass
-from itertools import islice
+from itertools import compress, count, islice
 
 from app.catalogue.transfer.numbers import numeric_columns
-from app.errors import InvalidRequestError
+from app.errors import InvalidRequestError, TooLargeError
+from app.limits import MOST_MANIFEST_COLUMNS, MOST_MANIFEST_ROWS, MOST_MANIFEST_VALUES
 from app.schemas import Metadata
 from app.spreadsheets import plain_cell
 
@@ -63,15 +64,15 @@ def read_sheet(data: bytes) -> list[SheetRow]:
     body = _read_body(text, header)
     names = _metadata_columns(header, [cells for _, cells in body])
     # A row of units or notes names nothing, and must not make a column of numbers into text.
-    naming = [cells for _, cells in body if any(cells[place] for place in header.roles.values())]
-    filled = {name: [cells[place] for cells in naming if cells[place]] for place, name in names.items()}
+    naming = [cells for _, cells in body if cells.keys() & header.roles.values()]
+    filled = {name: [cells[place] for cells in naming if place in cells] for place, name in names.items()}
     numbers = numeric_columns(filled, header.separator)
 
-    def row(line: int, cells: list[str]) -> SheetRow:
+    def row(line: int, cells: dict[int, str]) -> SheetRow:
         file, material, region, image_role, mark = (
-            cells[header.roles[role]] if role in header.roles else "" for role in _ROLES
+            cells.get(header.roles.get(role, -1), "") for role in _ROLES
         )
-        texts = {name: cells[place] for place, name in names.items() if cells[place]}
+        texts = {names[place]: cell for place, cell in cells.items() if place in names}
         metadata = {name: numbers.get(name, {}).get(cell, cell) for name, cell in texts.items()}
         return SheetRow(line, file, material, region, image_role, mark, metadata)
 
@@ -88,7 +89,7 @@ def _find_header(text: str) -> _Header:
         rows = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
         try:
             for number, cells in enumerate(islice(rows, _HEADER_WITHIN_ROWS)):
-                headings = [_heading(cell) for cell in cells]
+                headings = [_heading(cell) for cell in cells[: MOST_MANIFEST_COLUMNS + 1]]
                 plain = [re.sub(r"[\W_]", "", heading) for heading in headings]
                 places = {
                     role: [plain.index(name) for name in names if name in plain]
@@ -105,18 +106,25 @@ def _find_header(text: str) -> _Header:
     return max(candidates, key=lambda header: header.merit)
 
 
-def _read_body(text: str, header: _Header) -> list[tuple[int, list[str]]]:
-    """Each row with its line number, as wide as the header."""
+def _read_body(text: str, header: _Header) -> list[tuple[int, dict[int, str]]]:
+    """Each row's line number, and its filled cells by column."""
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=header.separator, skipinitialspace=True)
-    width, body, line = len(header.headings), [], 0
+    width, line, filled = len(header.headings), 0, 0
+    body: list[tuple[int, dict[int, str]]] = []
+    repeated = {place: heading for place, heading in enumerate(header.headings) if heading}
     unpaired_quote = text.count('"') % 2
     try:
         for number, raw in enumerate(reader):
             first, line = line + 1, reader.line_num
-            cells = [plain_cell(cell.strip()).replace("\r\n", "\n") for cell in raw]
-            if number <= header.row or not any(cells) or list(map(_heading, cells)) == header.headings:
+            texts = ((place, raw[place].strip()) for place in compress(count(), raw))
+            cells = {place: plain_cell(text).replace("\r\n", "\n") for place, text in texts if text}
+            filled += len(cells)
+            _check_size(len(body), max(cells, default=0), filled)
+            if number <= header.row or all(
+                _heading(cell) == repeated.get(place) for place, cell in cells.items()
+            ):
                 continue
-            if any(cells[width:]):
+            if max(cells) >= width:
                 raise InvalidRequestError(
                     f"Line {first} of the manifest has more cells than the header. "
                     f"Put quotes around text that holds {header.separator!r}."
@@ -125,14 +133,22 @@ def _read_body(text: str, header: _Header) -> list[tuple[int, list[str]]]:
                 raise InvalidRequestError(
                     f"A quote on line {first} of the manifest is never closed. Close it."
                 )
-            body.append((first, (cells + [""] * width)[:width]))
+            body.append((first, cells))
     except csv.Error as error:
         raise InvalidRequestError(f"Line {line + 1} of the manifest cannot be read: {error}.") from error
     return body
 
 
-def _metadata_columns(header: _Header, rows: list[list[str]]) -> dict[int, str]:
-    used = [place for place in range(len(header.headings)) if any(cells[place] for cells in rows)]
+def _check_size(row: int, column: int, cells: int) -> None:
+    if column >= MOST_MANIFEST_COLUMNS or cells > MOST_MANIFEST_VALUES or row > MOST_MANIFEST_ROWS:
+        raise TooLargeError(
+            f"The manifest has more than {MOST_MANIFEST_ROWS:,} rows, {MOST_MANIFEST_COLUMNS:,} columns or "
+            f"{MOST_MANIFEST_VALUES:,} filled cells. Split it, or delete the columns that you do not need."
+        )
+
+
+def _metadata_columns(header: _Header, rows: list[dict[int, str]]) -> dict[int, str]:
+    used = sorted({place for cells in rows for place in cells})
     names = {
         place: header.headings[place] or f"column {place + 1}"
         for place in used

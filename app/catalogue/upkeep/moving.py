@@ -5,31 +5,33 @@ from contextlib import closing
 from sqlalchemy import Connection, Table, func, insert, select
 
 from app.catalogue.core import sole_use
-from app.catalogue.store.database import existing_database, open_database
+from app.catalogue.store.database import migrated_database, open_database
 from app.catalogue.store.files import Files
 from app.catalogue.store.tables import api_keys, collections, loose_files, schema
-from app.catalogue.upkeep.copying import copy_files
+from app.catalogue.upkeep.copying import Report, copy_files
 from app.errors import ConflictError, InvalidRequestError
 from app.settings import Settings
 
 
-def move(target: Settings) -> None:
+def move(target: Settings) -> Report:
     """Copy the catalogue in `target.data_dir` to the stores that `target` names. The folder is left whole."""
     if not target.database_url:
         raise InvalidRequestError("Name the new database in TEXTUREFIND_DATABASE_URL or --database-url.")
     source = target.model_copy(update={"database_url": None, "files_url": None})
-    with existing_database(source) as old, sole_use(source.data_dir), closing(open_database(target)) as new:
+    with migrated_database(source) as old, sole_use(source.data_dir), closing(open_database(target)) as new:
         new.migrate()
         with old.read() as reading, new.write("collections") as writing:
             if any(
                 writing.scalar(select(func.count()).select_from(table)) for table in (collections, api_keys)
             ):
                 raise ConflictError("The new database already holds collections or keys. Use an empty one.")
+            report = Report()
             if target.files_url:
-                copy_files(reading, Files(source.data_dir), Files(target.data_dir, target.files_url))
+                report = copy_files(reading, Files(source.data_dir), Files(target.data_dir, target.files_url))
             for table in schema.sorted_tables:
                 if table is not loose_files:
                     _copy_table(reading, writing, table)
+    return report
 
 
 def _copy_table(reading: Connection, writing: Connection, table: Table) -> None:

@@ -1,6 +1,7 @@
 """`robust` and `classic`: descriptors fitted on simulated shots, to find a material in a casual photo."""
 
 from dataclasses import replace
+from functools import cache, partial
 
 import numpy as np
 from PIL import Image
@@ -9,7 +10,7 @@ from app.arrays import Floats, Pixels
 from app.features.descriptor import Descriptor
 from app.features.fitted import classic, colour, local_shape, network, robust, shade
 from app.features.fitted.batches import centre_square
-from app.features.fitted.fit_files import in_use
+from app.features.fitted.fit_files import fingerprint, in_use
 from app.features.picture import Picture
 
 
@@ -45,9 +46,11 @@ def _classic(picture: Picture) -> Floats:
 
 _TOLERATES = ("rotation", "distance", "viewpoint", "light direction", "light colour", "brightness")
 
+_NETWORK_PARTS = ("adapters", *robust.PARTS, "colour")
 _ROBUST_2 = Descriptor(
     name="robust",
     version=2,
+    fingerprint=cache(partial(fingerprint, *_NETWORK_PARTS)),
     size=robust.SIZE + colour.SIZE,
     extract=lambda picture: np.concatenate(picture.shared(_robust_parts)[:2]),
     metric="cosine",
@@ -63,6 +66,7 @@ DESCRIPTORS = (
     replace(
         _ROBUST_2,
         version=3,
+        fingerprint=cache(partial(fingerprint, *_NETWORK_PARTS, "poses", "surfaces")),
         size=robust.WHITENED_SIZE + colour.SIZE + shade.SIZE,
         extract=_robust,
         shade_size=shade.SIZE,
@@ -72,6 +76,7 @@ DESCRIPTORS = (
     Descriptor(
         name="classic",
         version=1,
+        fingerprint=cache(partial(fingerprint, "classic", "colour")),
         size=classic.SIZE + colour.SIZE,
         extract=_classic,
         metric="cosine",

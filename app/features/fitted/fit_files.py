@@ -1,15 +1,18 @@
 """The files that `texturefind fit` writes, one for each fitted part."""
 
+import hashlib
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from safetensors.numpy import load_file
+from safetensors import SafetensorError
+from safetensors.numpy import load as deserialise
 from safetensors.numpy import save as serialise
 
+from app.errors import ModelUnavailableError
 from app.features.fitted.batches import Array, Values
-from app.features.fitted.weights import ModelSettings, ModelUnavailableError
+from app.features.fitted.weights import ModelSettings
 
 
 def path_of(part: str, folder: Path | None = None) -> Path:
@@ -32,14 +35,28 @@ def save(values: Values, part: str, folder: Path) -> None:
     path_of(part, folder).write_bytes(serialise(short))
 
 
-def load(part: str, folder: Path | None = None) -> Values:
-    """A part's arrays in single precision."""
+def _read(part: str, folder: Path | None = None) -> bytes:
     if not (path := path_of(part, folder)).exists():
         raise ModelUnavailableError(
             f"The fit in {path.parent} has no {path.name}. Finish it with `texturefind fit`, "
             "or unset TEXTUREFIND_FIT_DIR."
         )
-    return {name: array.astype(np.float32) for name, array in load_file(path).items()}
+    return path.read_bytes()
+
+
+def load(part: str, folder: Path | None = None) -> Values:
+    """A part's arrays in single precision."""
+    try:
+        return {name: array.astype(np.float32) for name, array in deserialise(_read(part, folder)).items()}
+    except SafetensorError as error:
+        raise ModelUnavailableError(
+            f"{path_of(part, folder)} is damaged. Install or fit it again."
+        ) from error
+
+
+def fingerprint(*parts: str) -> str:
+    """A digest of these parts of the fit that is in use."""
+    return hashlib.sha256(b"".join(map(_read, parts))).hexdigest()[:16]
 
 
 @cache

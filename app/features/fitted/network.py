@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 import onnxruntime
-from filelock import FileLock
 from PIL import Image
 
+from app import caches
 from app.arrays import Floats
 from app.features.fitted import fit_files, robust, weights
 from app.features.picture import Picture
@@ -28,28 +28,32 @@ def layers(fit: Path | None = None) -> dict[str, Floats]:
     return robust.adapted(stock, fit_files.load("adapters", fit))
 
 
-def prepare() -> Path:
-    """The prepared network's file. Only if it is missing are the published weights read, or fetched."""
-    recipe = repr((_GRAPH_VERSION, weights.REVISION, robust.TAPS, robust.THINNED_AFTER)).encode()
-    key = hashlib.sha256(recipe + fit_files.path_of("adapters").read_bytes()).hexdigest()[:16]
-    path = weights.ModelSettings().cache_dir / f"robust-{key}.onnx"
-    if path.exists():
-        return path
+def cached_path() -> Path:
+    """Where the prepared network of the fit in use is kept."""
+    recipe = (
+        _GRAPH_VERSION,
+        weights.REVISION,
+        robust.TAPS,
+        robust.THINNED_AFTER,
+        fit_files.fingerprint("adapters"),
+    )
+    return caches.cache_folder() / f"robust-{hashlib.sha256(repr(recipe).encode()).hexdigest()[:16]}.onnx"
+
+
+def prepare() -> bytes:
+    """The prepared network.
+
+    Only if the cache lacks a sound one are the published weights read, or fetched.
+    """
+    if model := caches.load(path := cached_path()):
+        return model
     from app.features.fitted import graph  # onnx is slow to import, and needed once
 
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(path.with_suffix(".lock")):
-            if not path.exists():
-                _log.info("Preparing the network in %s. This happens once.", path.parent)
-                partial = path.with_suffix(".partial")
-                partial.write_bytes(graph.build(layers()))
-                partial.replace(path)
-    except OSError as error:
-        raise weights.ModelUnavailableError(
-            f"Cannot write the prepared network: {error}. Set TEXTUREFIND_CACHE_DIR to a writable folder."
-        ) from error
-    return path
+    _log.info("Preparing the network in %s.", path.parent)
+    model = graph.build(layers())
+    if not caches.save(path, model):
+        _log.warning("%s is not writable, so every start is slow. Set TEXTUREFIND_CACHE_DIR.", path.parent)
+    return model
 
 
 def open_session(model: Path | bytes) -> onnxruntime.InferenceSession:

@@ -1,18 +1,18 @@
 """DINOv2-small's published weights (Oquab et al. 2023, Apache 2.0): their source, and their blocks."""
 
+import hashlib
 import logging
-import os
+import tempfile
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 from pydantic import Field
 from pydantic_settings import BaseSettings, SettingsConfigDict
-from safetensors import SafetensorError
 from safetensors.numpy import load_file
 
 from app.arrays import Floats
-from app.errors import TexturefindError
+from app.errors import ModelUnavailableError
 
 REPOSITORY = "facebook/dinov2-small"
 REVISION = "ed25f3a31f01632728cabb09d1542f84ab7b0056"
@@ -24,20 +24,12 @@ PUBLISHED_GRID = 37
 """The published position embeddings are for this many patches a side."""
 
 _IMAGENET = 255 * np.array([[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]], np.float32)
-_FINGERPRINT = ("embeddings.cls_token", 0.29097)
+_SHA256 = "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1"
 _CURE = (
     f"Download {FILE} from https://huggingface.co/{REPOSITORY} and set TEXTUREFIND_MODEL_DIR to its folder, "
     "or do without `robust` by setting TEXTUREFIND_DESCRIPTORS=classic."
 )
 _log = logging.getLogger(__name__)
-
-
-class ModelUnavailableError(TexturefindError):
-    code = "model_unavailable"
-
-
-def _user_cache() -> Path:
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "texturefind"
 
 
 class ModelSettings(BaseSettings):
@@ -46,34 +38,43 @@ class ModelSettings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="TEXTUREFIND_", env_ignore_empty=True)
 
     model_dir: Path | None = Field(None, description=f"A folder with DINOv2-small's {FILE}.")
-    cache_dir: Path = Field(default_factory=_user_cache, description="Where the prepared network is kept.")
     fit_dir: Path = Field(Path(__file__).with_name("values"), description="What `texturefind fit` wrote.")
 
 
-def _download() -> Path:
+def _download(folder: str | None = None) -> Path:
     from huggingface_hub import hf_hub_download  # slow to import, and needed once
 
     _log.info("Fetching %s (88 MB) from Hugging Face.", REPOSITORY)
     try:
-        return Path(hf_hub_download(REPOSITORY, FILE, revision=REVISION))
+        return Path(hf_hub_download(REPOSITORY, FILE, revision=REVISION, cache_dir=folder))
     except Exception as error:  # the hub's errors and its HTTP client's share no narrower base
         raise ModelUnavailableError(
             f"`robust` needs {REPOSITORY}, which cannot be fetched ({type(error).__name__}). {_CURE}"
         ) from error
 
 
+def _read(path: Path) -> dict[str, Floats]:
+    try:
+        with path.open("rb") as file:
+            digest = hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError as error:
+        raise ModelUnavailableError(f"Cannot read {path}: {error.strerror}. {_CURE}") from error
+    if digest != _SHA256:
+        raise ModelUnavailableError(
+            f"{path} is damaged, or does not hold the weights of {REPOSITORY}. {_CURE}"
+        )
+    return load_file(path)
+
+
 def published() -> dict[str, Floats]:
     """The published tensors, from the user's folder if one is named, else from Hugging Face."""
-    folder = ModelSettings().model_dir
-    path = folder / FILE if folder else _download()
+    if folder := ModelSettings().model_dir:
+        return _read(folder / FILE)
     try:
-        tensors = {name: values.astype(np.float32) for name, values in load_file(path).items()}
-    except (OSError, SafetensorError) as error:
-        raise ModelUnavailableError(f"Cannot read {path}: {error}. {_CURE}") from error
-    name, norm = _FINGERPRINT
-    if name not in tensors or not np.isclose(np.linalg.norm(tensors[name]), norm, rtol=1e-3):
-        raise ModelUnavailableError(f"{path} does not hold the weights of {REPOSITORY}. {_CURE}")
-    return tensors
+        return _read(_download())
+    except ModelUnavailableError:  # The hub's own cache may be damaged or read-only.
+        with tempfile.TemporaryDirectory() as scratch:
+            return _read(_download(scratch))
 
 
 @cache

@@ -1,0 +1,103 @@
+"""Read images' originals and thumbnails, never trusting the disk.
+
+An original is checked against its digest, and a fault is recorded on its images until it is repaired.
+A thumbnail is a cache: one that is missing or damaged is made again.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from sqlalchemy import Connection, bindparam, func, select, update
+
+from app import caches
+from app.arrays import Pixels
+from app.catalogue.access import editing
+from app.catalogue.core import Catalogue
+from app.catalogue.describing import read_whole
+from app.catalogue.store import loose
+from app.catalogue.store.files import original_name, thumbnail_name
+from app.catalogue.store.tables import Record, collections, images
+from app.errors import DamagedError, NotFoundError, TexturefindError, UnavailableError
+from app.imaging.encode import to_jpeg
+from app.imaging.region import Region
+
+_FAULT_COUNT = select(func.count()).where(
+    images.c.collection_key == bindparam("collection"), images.c.fault_code > ""
+)
+
+
+def count_faults(connection: Connection, collection_key: int) -> int:
+    """How many of a collection's images have an original that is known to be unreadable."""
+    return int(connection.execute(_FAULT_COUNT, {"collection": collection_key}).scalar_one())
+
+
+def fault_columns(error: TexturefindError | None) -> dict[str, str]:
+    """Values for an image's row that record a fault, or clear one."""
+    return {"fault_code": error.code if error else "", "fault_detail": str(error or "")}
+
+
+def named(image: Record, error: DamagedError) -> DamagedError:
+    """A fault of an image's original, with the picture that it is of and the cure."""
+    return DamagedError(
+        f"{error} It is the picture {image.filename or image.id!r}. Upload it again, or delete it."
+    )
+
+
+@contextmanager
+def reading(catalogue: Catalogue, image: Record) -> Iterator[None]:
+    """Record any damage that is found in the original of this row of `images`."""
+    try:
+        yield
+    except DamagedError as error:
+        fault = named(image, error)
+        with catalogue.database.read() as connection:
+            now = connection.execute(
+                select(images).join(collections).where(images.c.key == image.key, ~collections.c.deleted)
+            ).first()
+        if now is None:
+            raise NotFoundError("The image has just been deleted.") from None
+        if not now.fault_code:
+            with suppress(UnavailableError), editing(catalogue, image.collection_key) as connection:
+                connection.execute(
+                    update(images).where(images.c.key == image.key).values(fault_columns(fault))
+                )
+        raise fault from error
+
+
+def read(catalogue: Catalogue, image: Record) -> bytes:
+    """The bytes that were uploaded."""
+    with reading(catalogue, image):
+        return b"".join(catalogue.files.checked(image.sha256))
+
+
+def stream(catalogue: Catalogue, image: Record) -> Iterator[bytes]:
+    """`read` in pieces. The file is checked beforehand, so that a reply can still be an error."""
+    with reading(catalogue, image):
+        if fault := catalogue.files.fault_of(image.sha256):
+            raise DamagedError(fault)
+    return catalogue.files.stream(original_name(image.sha256))
+
+
+def stored_thumbnail(pixels: Pixels) -> bytes:
+    """The file to store for a picture at working size."""
+    return caches.sealed(to_jpeg(pixels))
+
+
+def read_thumbnail(catalogue: Catalogue, image: Record) -> bytes:
+    """A small JPEG of the picture, or of the region that was uploaded."""
+    name = thumbnail_name(image.id)
+    with suppress(DamagedError):
+        if jpeg := caches.unsealed(catalogue.files.read(name)):
+            return jpeg
+    with catalogue.workers.spare_core():
+        pixels = read_whole(read(catalogue, image), Region.parse(image.region) if image.region else None)
+    with (
+        suppress(UnavailableError, NotFoundError),
+        loose.writing(catalogue.database, [(name, None)]) as declared,
+    ):
+        catalogue.files.write(name, stored_thumbnail(pixels), durable=False)
+        with editing(catalogue, image.collection_key) as connection:
+            loose.adopt(connection, declared)
+            if not connection.scalar(select(images.c.key).where(images.c.key == image.key)):
+                loose.release(connection, [(name, None)])
+    return to_jpeg(pixels)

@@ -1,0 +1,115 @@
+"""A data folder with any number of materials, each with metadata, a file and simulated vectors."""
+
+import hashlib
+import json
+
+import numpy as np
+from sqlalchemy import insert
+
+from app.catalogue.access import collection_key, count, editing
+from app.catalogue.collections import create_collection
+from app.catalogue.core import open_catalogue
+from app.catalogue.indexing import Surveyed
+from app.catalogue.metadata import as_number, indexed
+from app.catalogue.names import name_columns
+from app.catalogue.spaces import spaces_of
+from app.catalogue.store import tables, vectors
+from app.catalogue.store.files import FILES_FOLDER, original_name
+from app.features import lookup
+from app.index.interface import Rows
+from app.schemas import CollectionCreate
+from app.settings import Settings
+from benchmarks.speed import as_jpeg, generated
+
+COLLECTION = "large"
+TWIN_EVERY = 100
+"""One material in this many is a near copy of the one before."""
+_BATCH = 10_000
+_RANK = 48
+
+
+def original(number):
+    """A small JPEG. Bytes after its end make each one a file of its own."""
+    return _JPEG + str(number).encode()
+
+
+_JPEG = as_jpeg(generated((64, 64)))
+
+
+def metadata(number):
+    return {
+        "sku": f"S-{number:06}",
+        "kind": f"kind {number % 40}",
+        "finish": ("matt", "gloss")[number % 2],
+        "price": number % 997 / 4,
+    }
+
+
+def simulated(descriptor, number, rng):
+    """Vectors that vary mostly along a few dozen axes, as real ones do."""
+    axes = np.random.default_rng(0).normal(size=(_RANK, descriptor.size)).astype(np.float32)
+    first = rng.standard_normal((number, _RANK), np.float32) @ axes
+    first[1::TWIN_EVERY] = first[::TWIN_EVERY]
+    rows = first[:, None] + 0.5 * rng.standard_normal(
+        (number, descriptor.stored_vectors, descriptor.size), np.float32
+    )
+    pattern, colour, shade = descriptor.split(rows)
+    for part in (pattern, colour):
+        part /= np.linalg.norm(part, axis=-1, keepdims=True)
+    shade *= np.array([0.02, 0.005, 0.005, 0], np.float32)
+    return descriptor.rounded(rows.reshape(number, -1))
+
+
+def fill(folder, total):
+    """Write the rows directly, since describing so many pictures would take hours."""
+    rng, descriptor = np.random.default_rng(1), lookup("robust")
+    picture = {
+        "region": "",
+        "filename": "a.jpg",
+        "media_type": "image/jpeg",
+        "width": 64,
+        "height": 64,
+        "created": 0,
+    }
+    with open_catalogue(Settings(data_dir=folder)) as catalogue:
+        create_collection(catalogue, new=CollectionCreate(name=COLLECTION, descriptors=["robust"]))
+        owner = collection_key(catalogue, COLLECTION)
+        for first in range(256):
+            (folder / FILES_FOLDER / f"originals/{first:02x}").mkdir(parents=True)
+        for keys in np.split(np.arange(1, total + 1), range(_BATCH, total, _BATCH)):
+            digests = {key: hashlib.sha256(original(key)).hexdigest() for key in keys.tolist()}
+            for key, digest in digests.items():
+                (folder / FILES_FOLDER / original_name(digest)).write_bytes(original(key))
+            rows = {
+                tables.materials: [
+                    {"key": key, "metadata": metadata(key)} | name_columns(f"Material {key}")
+                    for key in digests
+                ],
+                tables.attributes: [
+                    {
+                        "material_key": key,
+                        "field": json.dumps(field),
+                        "value": indexed(value),
+                        "number": as_number(value),
+                    }
+                    for key in digests
+                    for field, value in metadata(key).items()
+                ],
+                tables.images: [
+                    picture
+                    | {
+                        "key": key,
+                        "material_key": key,
+                        "id": f"{key:032x}",
+                        "sha256": digest,
+                        "surveyed": Surveyed.BY_NETWORK,
+                    }
+                    for key, digest in digests.items()
+                ],
+            }
+            with editing(catalogue, owner) as connection:
+                for table, values in rows.items():
+                    connection.execute(insert(table).values(collection_key=owner), values)
+                space = spaces_of(connection, owner)["robust"].key
+                vectors.add(connection, space, Rows(keys, keys, simulated(descriptor, len(keys), rng)))
+                count(connection, owner, materials=len(keys), images=len(keys))
