@@ -6,12 +6,15 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: serve test lint
+.PHONY: serve test test-all lint
 
 serve: .venv/.serve
 	$(BIN)/texturefind serve
 
 test: .venv/.develop
+	$(BIN)/pytest -m "not slow"
+
+test-all: .venv/.fit
 	$(BIN)/pytest
 
 lint: .venv/.develop
@@ -29,3 +32,7 @@ $(BIN)/python:
 .venv/.develop: pyproject.toml constraints.txt | $(BIN)/python
 	$(INSTALL) ".[dev,postgres]"
 	touch $@ .venv/.serve
+
+.venv/.fit: .venv/.develop
+	$(INSTALL) ".[dev,postgres,fit]"
+	touch $@

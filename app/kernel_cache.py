@@ -16,7 +16,7 @@ import numba
 import numpy as np
 from numba.core import caching, compiler, serialize
 
-from app import caches
+from . import caches
 
 _CONSTANTS = int, float, complex, str, tuple, np.generic
 
@@ -54,9 +54,13 @@ def _ingredients(function: Callable[..., Any]) -> list[object]:
     )
     scopes = [function.__globals__]
     scopes += [vars(value) for name in names if inspect.ismodule(value := function.__globals__.get(name))]
-    for name, value in ((name, scope[name]) for scope in scopes for name in names if name in scope):
+    named = [(name, scope[name]) for scope in scopes for name in names if name in scope]
+    enclosed = zip(code.co_freevars, (cell.cell_contents for cell in function.__closure__ or ()), strict=True)
+    for name, value in (*named, *enclosed):
         if hasattr(value, "py_func") and value.py_func is not function:
             found.append(_ingredients(value.py_func))
+        elif isinstance(value, type) and issubclass(value, tuple):
+            found.append((name, getattr(value, "_fields", ())))
         elif isinstance(value, np.ndarray):
             found.append((name, value.shape, value.tobytes()))
         elif isinstance(value, _CONSTANTS):

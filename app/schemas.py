@@ -5,7 +5,7 @@ from typing import Any, Generic, Literal, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from app.errors import TexturefindError
+from .errors import TexturefindError
 
 Metadata = dict[str, Any]
 JobState = Literal["queued", "running", "done", "failed", "cancelled"]
@@ -98,6 +98,12 @@ class MetadataField(BaseModel):
     most: float | None
 
 
+class TypedNumber(BaseModel):
+    """Text, read as a number."""
+
+    number: int | float | None = Field(description="Null if the text is not a number.", examples=[1250.5])
+
+
 class Surface(BaseModel):
     """The part of a picture that shows one material, in pixels of the whole upright picture."""
 
@@ -145,7 +151,7 @@ class Result(BaseModel):
     material: str = Field(examples=["Oak 12"])
     image_id: str
     distance: float = Field(examples=[0.21])
-    confidence: float | None = Field(description="The chance that it is the one.", examples=[0.97])
+    confidence: float | None = Field(description="The probability that it is the one.", examples=[0.97])
     metadata: Metadata
 
 

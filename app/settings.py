@@ -1,12 +1,13 @@
 """Settings of a server or worker. Each is also a `TEXTUREFIND_*` variable."""
 
 import ipaddress
-import os
 from pathlib import Path
 from typing import Annotated
 
 from pydantic import Field, SecretStr, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+from .cores import available_cores
 
 DEFAULT_DESCRIPTORS = (
     "robust",
@@ -28,10 +29,6 @@ def is_loopback(host: str) -> bool:
         return host.lower() == "localhost"
 
 
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 class Settings(BaseSettings):
     """docs/operating.md describes each one."""
 
@@ -45,7 +42,7 @@ class Settings(BaseSettings):
     database_url: SecretStr | None = None
     read_database_url: SecretStr | None = None
     files_url: str | None = Field(None, pattern="^s3://.+")
-    threads: int = Field(default_factory=_cores, ge=1)
+    threads: int = Field(default_factory=available_cores, ge=1)
     run_jobs: bool = True
     lease_seconds: float = Field(30, gt=0)
     most_requests: int = Field(128, ge=1)

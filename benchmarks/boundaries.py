@@ -19,9 +19,9 @@ from scipy.cluster.vq import kmeans2, vq
 from skimage.feature import canny
 from threadpoolctl import threadpool_limits
 
-from app.boundaries import METHODS, Format, LiteOptions, detect
-from app.imaging.decode import decode
 from benchmarks.speed import as_jpeg, figure, heading, line, milliseconds, one_core, send, server
+from texturefind.boundaries import METHODS, Format, LiteOptions, detect
+from texturefind.imaging.decode import decode
 
 TEXTBOOK = {"textons": 32, "scales": "1,2", "radii": "5,10,20"}
 SMALL, LARGE = (481, 321), (4000, 3000)

@@ -104,7 +104,7 @@ class Run:
     def command(self, *arguments):
         settings, start = environment(url=self.api.url, data_dir=self.folder / "data"), time.perf_counter()
         process = subprocess.Popen(
-            [sys.executable, "-m", "app.cli", *arguments], env=settings, stdout=subprocess.DEVNULL
+            [sys.executable, "-m", "texturefind.cli", *arguments], env=settings, stdout=subprocess.DEVNULL
         )
         peak = 0
         while process.poll() is None:  # The usage that `wait4` gives would include this process's own peak.

@@ -6,20 +6,21 @@ import json
 import numpy as np
 from sqlalchemy import insert
 
-from app.catalogue.access import collection_key, count, editing
-from app.catalogue.collections import create_collection
-from app.catalogue.core import open_catalogue
-from app.catalogue.indexing import Surveyed
-from app.catalogue.metadata import as_number, indexed
-from app.catalogue.names import name_columns
-from app.catalogue.spaces import spaces_of
-from app.catalogue.store import tables, vectors
-from app.catalogue.store.files import FILES_FOLDER, original_name
-from app.features import lookup
-from app.index.interface import Rows
-from app.schemas import CollectionCreate
-from app.settings import Settings
 from benchmarks.speed import as_jpeg, generated
+from texturefind.catalogue.collections import create_collection
+from texturefind.catalogue.core import open_catalogue
+from texturefind.catalogue.indexing import Surveyed
+from texturefind.catalogue.lookups import collection_key, count, editing
+from texturefind.catalogue.metadata import as_number, indexed
+from texturefind.features import lookup
+from texturefind.index import vectors
+from texturefind.index.interface import Rows
+from texturefind.index.spaces import spaces_of
+from texturefind.names import name_columns
+from texturefind.schemas import CollectionCreate
+from texturefind.settings import Settings
+from texturefind.storage import tables
+from texturefind.storage.files import FILES_FOLDER, original_name
 
 COLLECTION = "large"
 TWIN_EVERY = 100

@@ -15,10 +15,10 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw, ImageOps
 
-from app.boundaries.collages import irregular_parts
-from app.imaging.decode import decode
-from app.imaging.folders import pictures_in
 from benchmarks.speed import as_jpeg, heading, line, send, server
+from texturefind.imaging.decode import decode
+from texturefind.imaging.folders import pictures_in
+from texturefind.training.boundaries.collages import irregular_parts
 
 SIZE = (640, 480)
 

@@ -18,10 +18,10 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from app.settings import DEFAULT_DESCRIPTORS
 from benchmarks.load import photo, resident_mb
 from tests.pictures import encoded, texture, zipped
 from tests.serving import serving_process
+from texturefind.settings import DEFAULT_DESCRIPTORS
 
 
 def catalogue(count):
@@ -35,7 +35,7 @@ def catalogue(count):
 @contextmanager
 def server(cores):
     chosen = ",".join(map(str, sorted(os.sched_getaffinity(0))[:cores]))
-    launcher = ["taskset", "--cpu-list", chosen, sys.executable, "-m", "app.cli"]
+    launcher = ["taskset", "--cpu-list", chosen, sys.executable, "-m", "texturefind.cli"]
     settings = {"descriptors": ",".join(DEFAULT_DESCRIPTORS), "threads": cores, "output": subprocess.DEVNULL}
     with (
         tempfile.TemporaryDirectory() as folder,
@@ -66,7 +66,7 @@ def command_seconds(api, files):
         for name, content in files.items():
             (Path(folder) / name).write_bytes(content)
         start = time.perf_counter()
-        command = [sys.executable, "-m", "app.cli", "import", "folder", folder, "--url", api.url]
+        command = [sys.executable, "-m", "texturefind.cli", "import", "folder", folder, "--url", api.url]
         subprocess.run(command, check=True, capture_output=True)
         return time.perf_counter() - start
 

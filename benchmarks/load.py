@@ -16,10 +16,10 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
 
-from app.catalogue.upkeep.checks import check
-from app.settings import DEFAULT_DESCRIPTORS, Settings
 from tests.pictures import encoded, texture
 from tests.serving import Api, serving_process
+from texturefind.catalogue.checks import check
+from texturefind.settings import DEFAULT_DESCRIPTORS, Settings
 
 LASTING = 200
 OWN = 6
@@ -38,16 +38,16 @@ def resident_mb(process):
 
 def client(url, number, deadline):
     """Its own materials are touched by nobody else, so it knows what each search must show."""
-    chance, tally, stored = random.Random(number), Counter(), {}
+    probability, tally, stored = random.Random(number), Counter(), {}
     own = range(LASTING + OWN * number, LASTING + OWN * (number + 1))
     with Api(url) as api:
         while time.monotonic() < deadline:
-            action = chance.choice(["search lasting", "search own", "search own", "change"])
-            shown = chance.randrange(LASTING) if action == "search lasting" else chance.choice(own)
+            action = probability.choice(["search lasting", "search own", "search own", "change"])
+            shown = probability.randrange(LASTING) if action == "search lasting" else probability.choice(own)
             name = f"m{shown}"
             if action != "change":
                 reply = api.search(
-                    "c", photo(shown), descriptor=chance.choice(["", "", "classic", "lbp_rgb"])
+                    "c", photo(shown), descriptor=probability.choice(["", "", "classic", "lbp_rgb"])
                 )
                 names = [result["material"] for result in reply.json().get("results", [])]
                 present = shown < LASTING or shown in stored

@@ -12,21 +12,25 @@ from pathlib import Path
 
 import numpy as np
 
-from app.features import lookup
-from app.fitting.calibration import Searches
-from app.index.dissimilarity import Measure
-from app.index.statistics import statistics
-from app.search.confidence import FOUND
-from app.training.confidence import Trial, calibrate
-from app.training.labelled import describe_set
 from benchmarks.speed import heading, line
+from texturefind.features import lookup
+from texturefind.index.dissimilarity import Measure
+from texturefind.index.statistics import statistics
+from texturefind.search.confidence import FOUND
+from texturefind.training.calibration import Searches
+from texturefind.training.confidence import Trial, calibrate
+from texturefind.training.labelled import describe_set
 
 DRAWS = 500
 
 
 def figures(searches, coefficients):
     """The cells of a row."""
-    confidence, right, present = searches.chances(coefficients)[:, 0], searches.right[:, 0], searches.present
+    confidence, right, present = (
+        searches.probabilities(coefficients)[:, 0],
+        searches.right[:, 0],
+        searches.present,
+    )
     match = confidence > FOUND
     bands = (confidence > 0.3) & ~match, match & (confidence <= 0.9), confidence > 0.9
     return [
@@ -38,7 +42,7 @@ def figures(searches, coefficients):
 
 def report(descriptor, makers):
     """`makers` has, for each, its labelled sets by name."""
-    measure = Measure.choose(descriptor, statistics(descriptor.name))
+    measure = Measure.choose(descriptor, statistics(descriptor))
     bands = (f"{band}: mean, right" for band in (f"0.3 to {FOUND}", f"{FOUND} to 0.9", "Over 0.9"))
     heading(descriptor.name, "Folder", "False", "Found", *bands)
     for maker in makers:

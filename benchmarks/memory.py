@@ -21,13 +21,13 @@ import pillow_heif
 import tifffile
 from PIL import Image
 
-from app import limits
-from app.imaging import budget
 from benchmarks.speed import heading, line
 from tests.pictures import encoded, png, png_chunks, zipped
 from tests.serving import serving_process
+from texturefind import limits
+from texturefind.imaging import budget
 
-SIDE = math.isqrt(budget.MOST_PIXELS)
+SIDE = math.isqrt(budget.MAX_PIXELS)
 SIDE_OF_VIDEO_CODECS = 8500
 
 
@@ -75,8 +75,8 @@ PICTURES = {
     ),
     "RGBA HEIC, 72 MP": heic,
 }
-ROWS = limits.MOST_MANIFEST_ROWS - 1
-FIELDS = limits.MOST_MANIFEST_VALUES // ROWS - 2
+ROWS = limits.MAX_MANIFEST_ROWS - 1
+FIELDS = limits.MAX_MANIFEST_VALUES // ROWS - 2
 MANIFESTS = {
     "manifest.csv": lambda: (
         ",".join(["file", "name", *map(str, range(FIELDS))])

@@ -18,11 +18,7 @@ from onnxruntime.quantization import quantize_dynamic
 from threadpoolctl import threadpool_limits
 from transformers import Dinov2Model, SiglipVisionModel
 
-from app.demo.pictures import sample_photo
-from app.features import describe
-from app.features.fitted import graph, network, robust, weights
-from app.imaging.decode import decode
-from benchmarks.peers import dinov2
+from benchmarks import peers
 from benchmarks.speed import (
     CATALOGUE,
     SIZES,
@@ -36,6 +32,11 @@ from benchmarks.speed import (
     send,
     server,
 )
+from texturefind.features import describe
+from texturefind.features.fitted import robust
+from texturefind.imaging.decode import decode
+from texturefind.models import adapted, dinov2, graph
+from texturefind.training.demo.pictures import sample_photo
 
 ROUNDS = 25
 
@@ -51,12 +52,12 @@ def check_graph(model, picture):
         states = model(
             torch.tensor(stock_input(picture, robust.SIDE)), output_hidden_states=True
         ).hidden_states
-    theirs = [torch.layer_norm(states[tap], [weights.WIDTH], eps=1e-6).numpy() for tap in robust.TAPS]
+    theirs = [torch.layer_norm(states[tap], [dinov2.WIDTH], eps=1e-6).numpy() for tap in dinov2.TAPS]
     pixels = np.array(picture.resize((robust.SIDE,) * 2), np.float32).transpose(2, 0, 1)[None]
-    layers = weights.folded(weights.published(), weights.PUBLISHED_GRID, max(robust.TAPS))
-    heading("RMS error of the normalised tokens, after block", "Graph", *map(str, robust.TAPS))
+    layers = dinov2.folded(dinov2.published(), dinov2.PUBLISHED_GRID, max(dinov2.TAPS))
+    heading("RMS error of the normalised tokens, after block", "Graph", *map(str, dinov2.TAPS))
     for label, integers in (("float32", False), ("int8", True)):
-        session = network.open_session(graph.build(layers, integers=integers))
+        session = adapted.open_session(graph.build(layers, integers=integers))
         ours = session.run(None, robust.inputs(pixels[0]) | {"kept": np.arange(1 + robust.GRID**2)})
         line(label, *(f"{np.sqrt(np.mean((a - b) ** 2)):.1e}" for a, b in zip(ours, theirs, strict=True)))
 
@@ -77,7 +78,7 @@ def plain_int8(model, picture):
         example = (torch.tensor(stock_input(picture, 224)),)
         torch.onnx.export(Embedding().eval(), example, floats, input_names=["pixels"], dynamo=False)
         quantize_dynamic(floats, integers, op_types_to_quantize=["MatMul"])
-        session = network.open_session(integers)
+        session = adapted.open_session(integers)
     return lambda: session.run(None, {"pixels": stock_input(picture, 224)})
 
 
@@ -103,7 +104,7 @@ def main():
     picture = generated(SIZES["256 px"])
     pixels, small, large = np.array(picture), as_jpeg(picture), as_jpeg(generated(SIZES["12 MP"]))
     room = decode(sample_photo("room")).image
-    model = Dinov2Model.from_pretrained(weights.REPOSITORY, revision=weights.REVISION).eval()
+    model = Dinov2Model.from_pretrained(dinov2.REPOSITORY, revision=dinov2.REVISION).eval()
     with threadpool_limits(1), one_core(), server(0) as client:
         check_graph(model, picture)
         client.post("/collections", json={"name": "speed", "descriptors": ["robust", "classic"]})
@@ -112,7 +113,7 @@ def main():
         search = partial(send, client, "/collections/speed/search")
         times = interleaved(
             {
-                "PyTorch DINOv2, embedding alone": partial(dinov2, pixels),
+                "PyTorch DINOv2, embedding alone": partial(peers.dinov2, pixels),
                 "Plain int8 ONNX, embedding alone": plain_int8(model, picture),
                 "`robust`, vector alone": partial(describe, pixels, "robust"),
                 "`robust`, whole search request": partial(search, small),

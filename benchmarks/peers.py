@@ -2,28 +2,19 @@
 
 import io
 from collections.abc import Callable
-from functools import cache, partial
+from functools import cache
 from importlib.util import find_spec
 from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
-from skimage.feature import local_binary_pattern
 
-from benchmarks import peers_textbook as textbook
+from tests.features.textbook import DEFINITIONS
 
 
 class Peer(NamedTuple):
     name: str
     describe: Callable
-
-
-def lbp(pixels, grey, circles, method, bins):
-    planes = [np.rint(pixels @ textbook.LUMA).astype(np.uint8)] if grey else np.moveaxis(pixels, 2, 0)
-    codes = [local_binary_pattern(plane, *circle, method) for plane in planes for circle in circles]
-    return np.concatenate(
-        [np.bincount(each.astype(int).ravel(), minlength=bins) / each.size for each in codes]
-    )
 
 
 def steerable_pyramids(pixels):
@@ -65,23 +56,10 @@ def pillow_reduced(data, size):
 
 
 def _peers():
-    plain = partial(Peer, "NumPy")
-    peers = {"gmrf_kl": plain(partial(textbook.markov, principal=True, symmetric=True))}
-    for suffix, principal in (("_kl", True), ("", False)):
-        peers[f"car2d{suffix}"] = plain(partial(textbook.markov, principal=principal))
-        peers[f"car3d{suffix}"] = plain(partial(textbook.markov, principal=principal, joint=True))
-    for suffix, normalise in (("", False), ("_norm", True)):
-        peers[f"opponent_gabor{suffix}"] = plain(partial(textbook.opponent_gabor, normalise=normalise))
-        peers[f"gabor_rgb{suffix}"] = plain(partial(textbook.gabor, normalise=normalise))
-        peers[f"gabor_grey{suffix}"] = plain(partial(textbook.gabor, grey=True, normalise=normalise))
-    for stem, circles, method, bins in (
-        ("lbp", [(8, 1), (8, 3)], "default", 256),
-        ("lbp_u2", [(16, 2)], "nri_uniform", 243),
-        ("lbp_riu2", [(16, 2)], "uniform", 18),
-    ):
-        for planes in ("rgb", "grey"):
-            histograms = partial(lbp, grey=planes == "grey", circles=circles, method=method, bins=bins)
-            peers[f"{stem}_{planes}"] = Peer("scikit-image", histograms)
+    peers = {
+        name: Peer("scikit-image" if name.startswith("lbp") else "NumPy", plain)
+        for name, plain in DEFINITIONS.items()
+    }
     if find_spec("pyrtools"):
         peers["steerable_rgb"] = Peer("pyrtools", steerable_pyramids)
     if find_spec("torch") and find_spec("transformers"):

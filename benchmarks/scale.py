@@ -1,4 +1,4 @@
-"""Recall, speed, memory and restart time of search in large collections. docs/scale.md has the method.
+"""Recall, speed, memory and restart time of search in large collections. docs/figures.md has the method.
 
 python -m benchmarks.scale FOLDER [--count 10000 --count 100000] [--descriptor car2d_kl]
 """
@@ -16,22 +16,23 @@ import typer
 from sqlalchemy import delete
 from threadpoolctl import threadpool_limits
 
-from app.arrays import Floats, Integers
-from app.catalogue.core import Catalogue, open_catalogue
-from app.catalogue.store import tables
-from app.catalogue.store.database import SQLITE_FILE
-from app.features import Descriptor, lookup
-from app.imaging.folders import pictures_in
-from app.index.dissimilarity import Measure
-from app.index.interface import Query
-from app.index.ranking import EXACT_ROWS
-from app.index.sketch import sketch_name
-from app.search.confidence import RIVALS
-from app.search.scope import SearchOptions, open_scope
-from app.settings import Settings
 from benchmarks import scale_store
 from benchmarks.scale_store import COLLECTION
 from benchmarks.scale_vectors import QUERY_EVERY, describe_crops, perturbed
+from texturefind.arrays import Floats, Integers
+from texturefind.catalogue.core import Catalogue, open_catalogue
+from texturefind.features import Descriptor, lookup
+from texturefind.imaging.folders import pictures_in
+from texturefind.index.dissimilarity import Measure
+from texturefind.index.interface import Query
+from texturefind.index.metrics import metrics_of
+from texturefind.index.projection import projection_name
+from texturefind.index.ranking import EXACT_ROWS
+from texturefind.search.confidence import RIVALS
+from texturefind.search.scope import SearchOptions, open_scope
+from texturefind.settings import Settings
+from texturefind.storage import tables
+from texturefind.storage.database import SQLITE_FILE
 
 REAL_CROPS = {"robust": 1_500, "classic": 30_000}
 """Of descriptors that are slow to extract. The others get 100,000."""
@@ -90,7 +91,7 @@ class Trial:
 def searches_of(descriptor: Descriptor) -> dict[str, SearchOptions]:
     """Each metric, or for a descriptor that weighs colour, the two ends and the default."""
     if descriptor.colour is None:
-        return {metric: SearchOptions(metric=metric) for metric in descriptor.metrics}
+        return {metric: SearchOptions(metric=metric) for metric in metrics_of(descriptor)}
     return {f"colour {colour:g}": SearchOptions(colour=colour) for colour in (0, descriptor.colour, 1)}
 
 
@@ -135,7 +136,7 @@ def measure_server(data_dir: Path, descriptor: Descriptor, count: int, pictures:
     with open_catalogue(Settings(data_dir=data_dir, database_url=None)) as catalogue:
         scope = open_scope(catalogue, COLLECTION, SearchOptions())
     folder = data_dir / "indexes" / scope.space.id
-    index_file = folder / f"{sketch_name(scope.measure)}.faiss" if count >= EXACT_ROWS else None
+    index_file = folder / f"{projection_name(scope.measure)}.faiss" if count >= EXACT_ROWS else None
     first = scale_store.restart(data_dir, descriptor.name, pictures, index_file)
     second = scale_store.restart(data_dir, descriptor.name, pictures, None)
     sizes = ", ".join(f"{path.name} {path.stat().st_size / 1e6:.0f} MB" for path in folder.glob("*"))
@@ -156,7 +157,7 @@ def main(
     database_url: Annotated[str | None, typer.Option(help="An empty PostgreSQL database to use.")] = None,
     server: Annotated[bool, typer.Option(help="Also time restarts and measure memory (Linux).")] = True,
 ) -> None:
-    """Print the tables of docs/scale.md."""
+    """Print the tables of docs/figures.md."""
     threadpool_limits(1)
     print(f"| {COLUMNS} |\n{'|---' * (COLUMNS.count('|') + 1)}|")
     notes = []

@@ -7,17 +7,18 @@ from pathlib import Path
 import numpy as np
 from sqlalchemy import delete, func, insert, select
 
-from app.arrays import Floats, Integers
-from app.catalogue.access import collection_key, count, editing
-from app.catalogue.collections import create_collection
-from app.catalogue.core import Catalogue
-from app.catalogue.indexing import Surveyed
-from app.catalogue.names import name_columns
-from app.catalogue.spaces import spaces_of
-from app.catalogue.store import tables, vectors
-from app.index.interface import Rows
-from app.schemas import CollectionCreate
 from tests.serving import serving_process
+from texturefind.arrays import Floats, Integers
+from texturefind.catalogue.collections import create_collection
+from texturefind.catalogue.core import Catalogue
+from texturefind.catalogue.indexing import Surveyed
+from texturefind.catalogue.lookups import collection_key, count, editing
+from texturefind.index import vectors
+from texturefind.index.interface import Rows
+from texturefind.index.spaces import spaces_of
+from texturefind.names import name_columns
+from texturefind.schemas import CollectionCreate
+from texturefind.storage import tables
 
 COLLECTION = "scale-benchmark"
 _BATCH = 20_000

@@ -6,14 +6,14 @@ from pathlib import Path
 
 import numpy as np
 
-from app.arrays import Floats, Integers, Pixels
-from app.errors import TexturefindError
-from app.features import Descriptor, describe
-from app.imaging.decode import decode
-from app.imaging.encode import to_jpeg
-from app.imaging.folders import pictures_in
-from app.surfaces.describing import Described
-from app.surfaces.survey import Survey
+from texturefind.arrays import Floats, Integers, Pixels
+from texturefind.errors import TexturefindError
+from texturefind.features import Descriptor, describe
+from texturefind.imaging.decode import decode
+from texturefind.imaging.encode import to_jpeg
+from texturefind.imaging.folders import pictures_in
+from texturefind.surfaces.describing import Described
+from texturefind.surfaces.survey import Survey
 
 QUERY_EVERY = 10
 """One picture in this many gives a query, and nothing to the collection."""

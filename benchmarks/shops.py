@@ -12,8 +12,8 @@ from pathlib import Path
 
 import numpy as np
 
-from app.imaging.folders import pictures_in
 from benchmarks.speed import heading, line, send, server
+from texturefind.imaging.folders import pictures_in
 
 
 def score(client, name, folder):

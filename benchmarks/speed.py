@@ -24,12 +24,12 @@ import numpy as np
 from PIL import Image, ImageOps
 from threadpoolctl import threadpool_limits
 
-from app.features import DESCRIPTORS, WORKING_AREA, describe, describe_many
-from app.imaging.decode import decode
-from app.imaging.resize import fitted_size, reduce_to
-from app.settings import Settings
 from benchmarks.peers import PEERS, pillow_reduced
 from tests.serving import serving_process
+from texturefind.features import WORKING_AREA, all_descriptors, describe, describe_many
+from texturefind.imaging.decode import decode
+from texturefind.imaging.resize import fitted_size, reduce_to
+from texturefind.settings import Settings
 
 SIZES = {"128 px": (128, 128), "256 px": (256, 256), "1 MP": (1152, 864), "12 MP": (4000, 3000)}
 CATALOGUE = 100
@@ -201,14 +201,14 @@ def main():
     everything = ["function", "http", "service", "threads"]
     parser.add_argument("tables", nargs="*", default=everything, help=f"any of {', '.join(everything)}")
     parser.add_argument(
-        "--descriptor", action="append", choices=DESCRIPTORS, metavar="NAME", help="repeatable"
+        "--descriptor", action="append", choices=all_descriptors(), metavar="NAME", help="repeatable"
     )
     parser.add_argument("--picture", type=Path, help="a photo to use in place of generated noise")
     parser.add_argument("--port", type=int, default=0, help="for the server that it starts")
     options = parser.parse_args()
     if unknown := set(options.tables) - set(everything):
         parser.error(f"there is no table {unknown.pop()!r}")
-    names = options.descriptor or list(DESCRIPTORS)
+    names = options.descriptor or list(all_descriptors())
     photo = options.picture and Image.fromarray(decode(options.picture.read_bytes()).pixels)
     pictures = [ImageOps.fit(photo, size) if photo else generated(size) for size in SIZES.values()]
     arrays, files = [np.array(each) for each in pictures], [as_jpeg(each) for each in pictures]

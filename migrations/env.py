@@ -2,7 +2,5 @@
 
 from alembic import context
 
-from app.catalogue.store.tables import schema
-
-context.configure(context.config.attributes["connection"], target_metadata=schema, render_as_batch=True)
+context.configure(context.config.attributes["connection"])
 context.run_migrations()

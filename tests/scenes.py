@@ -6,9 +6,9 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 from skimage.draw import polygon2mask
 
-from app.demo.pictures import catalogue_picture
-from app.imaging.decode import decode
 from tests.pictures import encoded
+from texturefind.imaging.decode import decode
+from texturefind.training.demo.pictures import catalogue_picture
 
 MATERIALS = (
     "Natural oak plank",

@@ -11,9 +11,9 @@ from contextlib import contextmanager
 
 import httpx
 
-from app.api.server import prepared_server
-from app.settings import Settings
 from tests.pictures import png
+from texturefind.api.server import prepared_server
+from texturefind.settings import Settings
 
 QUICK = ["car2d_kl", "lbp_rgb"]
 """Descriptors for tests that are not about descriptors."""
@@ -115,7 +115,7 @@ OBEYING_PERMISSIONS = ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-d
 
 def run_command(*arguments, **settings):
     """Run `texturefind`, and give its exit status and all that it printed."""
-    command = [*OBEYING_PERMISSIONS, sys.executable, "-m", "app.cli", *arguments]
+    command = [*OBEYING_PERMISSIONS, sys.executable, "-m", "texturefind.cli", *arguments]
     run = subprocess.run(command, env=environment(**settings), capture_output=True, text=True)
     assert "Traceback" not in run.stderr, run.stderr
     return run.returncode, run.stdout + run.stderr
@@ -140,7 +140,9 @@ def environment(**settings):
 
 
 @contextmanager
-def spawned(*arguments, launcher=(sys.executable, "-m", "app.cli"), output=None, cwd=None, **settings):
+def spawned(
+    *arguments, launcher=(sys.executable, "-m", "texturefind.cli"), output=None, cwd=None, **settings
+):
     """Run the command in a process, which is killed at the end if it still runs."""
     with subprocess.Popen(
         [*launcher, *arguments], env=environment(**settings), stdout=output, stderr=output, cwd=cwd

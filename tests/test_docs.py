@@ -1,24 +1,25 @@
 """The manual keeps up with the code. `python -m tests.test_docs` rewrites the command reference."""
 
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 import typer
 
-from app.cli import cli
-from app.settings import Settings
+from tests.examples import examples_in, lay_out_materials
+from tests.serving import environment
+from texturefind.cli import cli
+from texturefind.settings import Settings
 
 ROOT = Path(__file__).parents[1]
 DOCS = ROOT / "docs"
 COMMON = {"--url", "--key"}
 INTRODUCTION = """# Commands
 
-Generated from `texturefind --help`; each command's own `--help` explains its options. Commands that talk
-to a server also take `--url` and `--key`, or `TEXTUREFIND_URL` and `TEXTUREFIND_API_KEY`.
+Each command's `--help` explains its options. Those that talk to a server also take `--url` and `--key`.
 
-| `texturefind …` | Does | Options |
-|---|---|---|
 """
 
 
@@ -30,7 +31,10 @@ def reference_rows(group, prefix=""):
         arguments = [each.name.upper() for each in command.params if each.param_type_name == "argument"]
         flags = [each.opts[0] for each in command.params if each.param_type_name == "option"]
         options = " ".join(f"`{flag}`" for flag in flags if flag not in COMMON)
-        yield f"| `{' '.join([prefix + name, *arguments])}` | {command.help.splitlines()[0]} | {options} |\n"
+        yield (
+            f"- `{' '.join([prefix + name, *arguments])}`: {command.help.splitlines()[0]} {options}".strip()
+            + "\n"
+        )
 
 
 def command_reference():
@@ -48,7 +52,7 @@ def test_every_setting_is_documented():
 
 def test_the_documented_routes_are_the_real_ones(api):
     paths = api.read("/openapi.json")["paths"]
-    documented = re.findall(r"^\| `([A-Z]+) (\S+)`", (DOCS / "api.md").read_text("utf-8"), re.MULTILINE)
+    documented = re.findall(r"^- `([A-Z]+) (\S+)`", (DOCS / "api.md").read_text("utf-8"), re.MULTILINE)
     assert set(documented) == {(method.upper(), path) for path in paths for method in paths[path]}
 
 
@@ -62,6 +66,14 @@ def test_links_lead_somewhere(page):
             assert anchor in [
                 re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings
             ]
+
+
+@pytest.mark.parametrize("page", [page.name for page in sorted(DOCS.glob("*.md")) if examples_in(page)])
+def test_the_examples_run(page, api, tmp_path):
+    lay_out_materials(tmp_path)
+    script = [sys.executable, "-c", "\n".join(examples_in(page))]
+    run = subprocess.run(script, cwd=tmp_path, env=environment(url=api.url), capture_output=True, text=True)
+    assert (run.returncode, bool(run.stdout)) == (0, True), run.stderr
 
 
 if __name__ == "__main__":

@@ -10,12 +10,14 @@ from fastapi import Depends, FastAPI
 from fastapi_offline import FastAPIOffline
 from prometheus_client import CollectorRegistry
 
-from app.api.gate import Gate
-from app.api.inputs import refuse_repeats
-from app.api.load import BodyLimit, QueueLimit
-from app.api.observe import Observer
-from app.api.problems import DOCUMENTED, handle_errors
-from app.api.routes import (
+from ..catalogue.core import Catalogue
+from ..limits import MAX_SHOTS
+from .admission import BodyLimit, QueueLimit
+from .gate import Gate
+from .inputs import refuse_repeats
+from .observe import Observer
+from .problems import DOCUMENTED, handle_errors
+from .routes import (
     boundaries,
     collections,
     demo,
@@ -28,8 +30,7 @@ from app.api.routes import (
     service,
     transfer,
 )
-from app.catalogue.core import Catalogue
-from app.limits import MOST_SHOTS
+from .rules import RuleFinder, declared_rules
 
 _ROUTES = (
     search,
@@ -64,7 +65,7 @@ def create_app(catalogue: Catalogue) -> FastAPI:
         redirect_slashes=False,
         responses=DOCUMENTED,
         dependencies=[Depends(refuse_repeats)],
-        form_limits={"max_files": MOST_SHOTS, "max_fields": 100},
+        form_limits={"max_files": MAX_SHOTS, "max_fields": 100},
         generate_unique_id_function=lambda route: route.name,
         telemetry={"tracing": False, "metrics": False, "logs": False},
         swagger_ui_parameters={"tryItOutEnabled": True, "validatorUrl": None, "defaultModelsExpandDepth": 0},
@@ -78,6 +79,7 @@ def create_app(catalogue: Catalogue) -> FastAPI:
     app.add_middleware(BodyLimit, catalogue.settings)
     app.add_middleware(Gate)
     app.add_middleware(QueueLimit, catalogue.settings)
+    app.add_middleware(RuleFinder, declared_rules(module.router for module in _ROUTES))
     app.add_middleware(Observer, app.state.registry)
     _document_key(app)
     return app

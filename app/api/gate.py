@@ -6,37 +6,30 @@ from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from app.api.problems import problem
-from app.catalogue import keys
-from app.catalogue.core import Catalogue
-from app.errors import ForbiddenError, TexturefindError
-from app.settings import is_loopback
+from ..access import keys
+from ..catalogue.core import Catalogue
+from ..errors import ForbiddenError, TexturefindError
+from ..settings import is_loopback
+from .problems import problem
+from .rules import Permission, rule_of
 
 SESSION_COOKIE = "texturefind_session"
-_OPEN_PAGES = ("/", "/docs", "/healthz", "/openapi.json")
-_OPEN_FOLDERS = ("/static/", "/static-offline-docs/")
-_POSTS_THAT_ONLY_READ = {"search", "identify", "describe", "compare", "boundaries", "preview"}
 _PROXY_HEADERS = ("forwarded", "via", "x-forwarded-for", "x-forwarded-host", "x-forwarded-proto", "x-real-ip")
 
 
 class Gate:
-    """Every route needs a key unless it is listed here as open, and a read-write one unless it only reads."""
+    """Check the caller's key against the permission that the route declares."""
 
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] == "http" and not is_open(scope["path"]):
+        if scope["type"] == "http" and rule_of(scope).permission is not Permission.NONE:
             try:
                 scope["state"]["caller"] = await _admit(Request(scope))
             except TexturefindError as error:
                 return await problem(error)(scope, receive, send)
         return await self._app(scope, receive, send)
-
-
-def is_open(path: str) -> bool:
-    """Whether this is the health check or a static page, which hold nothing of any catalogue."""
-    return path in _OPEN_PAGES or path.startswith(_OPEN_FOLDERS)
 
 
 async def _admit(request: Request) -> keys.Caller:
@@ -51,15 +44,9 @@ async def _admit(request: Request) -> keys.Caller:
         _require_local(request)
     if caller.key_digest is None or not key:  # A browser sends these two kinds for any page that asks.
         _require_own_origin(request)
-    if not (caller.can_write or only_reads(request.method, request.scope["path"])):
+    if rule_of(request.scope).permission is Permission.WRITE and not caller.can_write:
         raise ForbiddenError("This key is read-only. Use a read-write key to change the catalogue.")
     return caller
-
-
-def only_reads(method: str, path: str) -> bool:
-    """Whether a request leaves the catalogue as it is."""
-    reading_post = method == "POST" and path.rpartition("/")[2] in _POSTS_THAT_ONLY_READ
-    return method in ("GET", "HEAD") or reading_post or path == "/session"
 
 
 def _require_local(request: Request) -> None:

@@ -7,13 +7,13 @@ from typing import Annotated, Any, get_args, get_origin, get_type_hints
 from fastapi import Depends, Path, Query, Request, UploadFile
 from pydantic import BaseModel, ConfigDict, Field, WithJsonSchema, model_validator
 
-from app.catalogue.core import Catalogue
-from app.catalogue.metadata import parse_object
-from app.catalogue.pages import Paging
-from app.errors import InvalidRequestError
-from app.imaging.region import Region
-from app.limits import MOST_PAGE_ITEMS, MOST_RESULTS
-from app.search.scope import SearchOptions
+from ..catalogue.core import Catalogue
+from ..catalogue.metadata import parse_object
+from ..catalogue.pages import Paging
+from ..errors import InvalidRequestError
+from ..imaging.region import Region
+from ..limits import MAX_PAGE_ITEMS, MAX_RESULTS
+from ..search.scope import SearchOptions
 
 
 async def _catalogue(request: Request) -> Catalogue:
@@ -23,7 +23,7 @@ async def _catalogue(request: Request) -> Catalogue:
 
 async def _paging(
     cursor: Annotated[str | None, Query(description="The last page's `next`.")] = None,
-    limit: Annotated[int, Query(ge=1, le=MOST_PAGE_ITEMS)] = 100,
+    limit: Annotated[int, Query(ge=1, le=MAX_PAGE_ITEMS)] = 100,
 ) -> Paging:
     return Paging(cursor, limit)
 
@@ -53,7 +53,7 @@ def _repeatable(endpoint: Callable[..., object]) -> set[str]:
     return {
         name
         for name, hint in hints.items()
-        if any(get_origin(each) is list for each in (hint, *get_args(hint)))
+        if any(get_origin(each) in (list, tuple) for each in (hint, *get_args(hint)))
     }
 
 
@@ -110,7 +110,7 @@ class RegionOption(Options):
 class RankingOptions(Options):
     """For routes that rank materials."""
 
-    k: int = Field(10, ge=1, le=MOST_RESULTS, description="How many materials.")
+    k: int = Field(10, ge=1, le=MAX_RESULTS, description="How many materials.")
     descriptor: str = optional_text("One that the collection stores. Default: its first.")
     metric: str = optional_text("`l1`, `l0.2`, `fc3`, or the descriptor's own, which is the default.")
     filter: str = optional_text(

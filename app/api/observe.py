@@ -11,8 +11,8 @@ from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, Proc
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from app.api.problems import problem
-from app.errors import TexturefindError
+from ..errors import TexturefindError
+from .problems import problem
 
 log = logging.getLogger(__name__)
 
@@ -36,7 +36,7 @@ def start_logging() -> None:
     handler = logging.StreamHandler()
     handler.addFilter(add_request_id)
     logging.basicConfig(format="%(asctime)s %(levelname)s [%(request_id)s] %(message)s", handlers=[handler])
-    logging.getLogger("app").setLevel(logging.INFO)
+    logging.getLogger("texturefind").setLevel(logging.INFO)
 
 
 class Observer:

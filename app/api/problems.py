@@ -9,9 +9,9 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
-from app.catalogue.names import printable
-from app.errors import InvalidRequestError, TexturefindError, TooLargeError, of_disk
-from app.schemas import Problem
+from ..errors import InvalidRequestError, TexturefindError, TooLargeError, of_disk
+from ..names import printable
+from ..schemas import Problem
 
 log = logging.getLogger(__name__)
 
@@ -30,7 +30,7 @@ DOCUMENTED: dict[int | str, dict[str, Any]] = {
     }.items()
 }
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "2"}}
-_MOST_CHARACTERS = 1000
+_MAX_CHARACTERS = 1000
 
 
 def problem(error: TexturefindError) -> JSONResponse:
@@ -41,7 +41,7 @@ def problem(error: TexturefindError) -> JSONResponse:
 
 
 def _reply(status: int, code: str, detail: str, headers: Any) -> JSONResponse:
-    return JSONResponse({"code": code, "detail": printable(detail[:_MOST_CHARACTERS])}, status, headers)
+    return JSONResponse({"code": code, "detail": printable(detail[:_MAX_CHARACTERS])}, status, headers)
 
 
 def handle_errors(app: FastAPI) -> None:

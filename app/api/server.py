@@ -9,11 +9,11 @@ from contextlib import contextmanager
 
 import uvicorn
 
-from app.api.app import create_app
-from app.catalogue.keys import first_key
-from app.catalogue.startup import fill_caches_aside, running_catalogue
-from app.errors import UnavailableError
-from app.settings import Settings
+from ..access.keys import first_key
+from ..errors import UnavailableError
+from ..settings import Settings
+from .app import create_app
+from .startup import fill_caches_aside, running_catalogue
 
 log = logging.getLogger(__name__)
 

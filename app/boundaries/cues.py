@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from app.arrays import Floats, Pixels, kernel
-from app.boundaries.half_discs import Votes, chi_squared, one_vote_each
-from app.boundaries.textons import texton_map
-from app.imaging.lab import lab
+from ..arrays import Floats, Pixels, kernel
+from ..imaging.lab import lab
+from .half_discs import Votes, chi_squared, one_vote_each
+from .textons import texton_map
 
 CHANNELS = ("lightness", "green_red", "blue_yellow", "texture")
 ORIENTATIONS = 8

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from app.arrays import Floats, Integers, kernel
-from app.boundaries.filters import smooth, sobel_gradient
+from ..arrays import Floats, Integers, kernel
+from .filters import smooth, sobel_gradient
 
 _FAINT = 0.02
 """A picture whose steepest slope is under this (5 grey levels a pixel) is not stretched to reach 1."""

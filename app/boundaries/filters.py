@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from app.arrays import Floats, Pixels, kernel
+from ..arrays import Floats, Pixels, kernel
 
 
 def brightness(pixels: Pixels) -> Floats:

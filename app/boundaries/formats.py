@@ -11,12 +11,12 @@ from contextlib import nullcontext
 import numpy as np
 from PIL import Image, ImageFilter
 
-from app import heaps
-from app.arrays import Floats
-from app.boundaries.layer import Layer, Layers
-from app.boundaries.methods import WORKING_AREA, detect, layers
-from app.boundaries.options import Format, LiteOptions, Method
-from app.imaging.decode import decode
+from .. import heaps
+from ..arrays import Floats
+from ..imaging.decode import decode
+from .layer import Layer, Layers
+from .methods import WORKING_AREA, detect, layers
+from .options import Format, LiteOptions, Method
 
 _LINE_COLOUR = (255, 225, 0)
 _VALUES_A_PIECE = 1 << 18

@@ -17,7 +17,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from app.arrays import Floats, Integers, kernel
+from ..arrays import Floats, Integers, kernel
 
 Votes = NDArray[np.uint8]
 """bins×H×W: what each pixel adds to each bin of a histogram."""

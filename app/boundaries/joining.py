@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from app.arrays import Doubles, Integers, kernel
+from ..arrays import Doubles, Integers, kernel
 
 
 def join(sides: Integers, lengths: Doubles, means: Doubles, regions: int) -> Doubles:

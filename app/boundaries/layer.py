@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from app.arrays import Floats
+from ..arrays import Floats
 
 Layer = Floats | NDArray[np.uint8]
 """An H×W map: strengths from 0 to 1, or labels."""

@@ -5,15 +5,15 @@ from typing import get_args
 
 import numpy as np
 
-from app.arrays import Floats, Pixels
-from app.boundaries.edges import canny, sobel
-from app.boundaries.filters import brightness
-from app.boundaries.layer import Layers
-from app.boundaries.options import LiteOptions, Method
-from app.boundaries.pb import WEIGHTS, pb
-from app.boundaries.pb_lite import pb_lite
-from app.errors import InvalidRequestError
-from app.imaging.resize import reduce_to
+from ..arrays import Floats, Pixels
+from ..errors import InvalidRequestError
+from ..imaging.resize import reduce_to
+from .edges import canny, sobel
+from .filters import brightness
+from .layer import Layers
+from .options import LiteOptions, Method
+from .pb import WEIGHTS, pb
+from .pb_lite import pb_lite
 
 WORKING_AREA = 512 * 512
 """A picture with more pixels is reduced to this many, the size that the detectors suit."""

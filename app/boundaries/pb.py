@@ -7,11 +7,11 @@ import numpy as np
 import onnxruntime
 from PIL import Image
 
-from app.arrays import Floats, Pixels
-from app.boundaries.cues import CHANNELS, Cues, measure
-from app.boundaries.filters import smooth
-from app.boundaries.layer import Layers
-from app.boundaries.regions import contour_map
+from ..arrays import Floats, Pixels
+from .cues import CHANNELS, Cues, measure
+from .filters import smooth
+from .layer import Layers
+from .regions import contour_map
 
 WEIGHTS = Path(__file__).with_name("combiner.onnx")
 
@@ -36,7 +36,7 @@ def pb(pixels: Pixels, weights: Path = WEIGHTS) -> Layers:
 
 
 def combine(pixels: Pixels, weights: Path = WEIGHTS) -> tuple[Cues, Floats]:
-    """The cues of the picture padded to multiples of 16, and the H×W chance that a boundary is near."""
+    """The cues of the picture padded to multiples of 16, and the H×W probability that a boundary is near."""
     height, width = pixels.shape[:2]
     cues = measure(np.pad(pixels, ((0, -height % 16), (0, -width % 16), (0, 0)), "symmetric"))
     inputs = {"colour": cues.colour[None], "fine": cues.fine[None], "coarse": cues.coarse[None]}

@@ -3,12 +3,12 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from app.arrays import Floats
-from app.boundaries.edges import canny, sobel
-from app.boundaries.half_discs import chi_squared, one_vote_each
-from app.boundaries.layer import Layers
-from app.boundaries.options import LiteOptions
-from app.boundaries.textons import texton_map
+from ..arrays import Floats
+from .edges import canny, sobel
+from .half_discs import chi_squared, one_vote_each
+from .layer import Layers
+from .options import LiteOptions
+from .textons import texton_map
 
 _FAINT = 0.25
 """A map whose strongest product is under this is not stretched to reach 1."""

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from app.arrays import Doubles, Floats, Integers, kernel
-from app.boundaries.joining import join
+from ..arrays import Doubles, Floats, Integers, kernel
+from .joining import join
 
 Labels = NDArray[np.int32]
 """H×W region numbers."""

@@ -9,8 +9,8 @@ each scale gives the textons of the whole bank, however many angles it has.
 import numpy as np
 from numpy.typing import NDArray
 
-from app.arrays import Floats, kernel
-from app.boundaries.filters import smooth, sobel_gradient
+from ..arrays import Floats, kernel
+from .filters import smooth, sobel_gradient
 
 _SAMPLE = 4096
 _ROUNDS = 12
@@ -37,12 +37,12 @@ def texton_map(grey: Floats, count: int, scales: tuple[float, ...]) -> NDArray[n
 
 
 def _spread_centres(sample: Floats, count: int, generator: np.random.Generator) -> Floats:
-    """k-means++: draw each centre with a chance that grows as its squared distance from the others."""
+    """k-means++: draw each centre with a probability that grows as its squared distance from the others."""
     centres = np.empty((count, len(sample)), np.float32)
     distances = np.full(sample.shape[1], 1e6, np.float32)
-    for index, chance in enumerate(generator.random(count)):
+    for index, draw in enumerate(generator.random(count)):
         reached = distances.cumsum()
-        centres[index] = sample[:, reached.searchsorted(np.float32(chance) * reached[-1])]
+        centres[index] = sample[:, reached.searchsorted(np.float32(draw) * reached[-1])]
         distances = np.minimum(distances, np.square(sample - centres[index, :, None]).sum(axis=0))
     return centres
 

@@ -6,7 +6,7 @@ from typing import Any, TypeVar, cast
 
 from cachetools import LRUCache, cached
 
-from app.catalogue.store.tables import Record
+from ..storage.tables import Record
 
 _Answer = TypeVar("_Answer")
 _REMEMBERED = 32

@@ -7,19 +7,19 @@ from datetime import UTC, datetime
 from sqlalchemy import Connection, delete, insert, select, update
 from sqlalchemy.exc import IntegrityError
 
-from app.catalogue import jobs
-from app.catalogue.access import collection_key, editing, find_collection
-from app.catalogue.core import Catalogue
-from app.catalogue.descriptors import set_descriptors
-from app.catalogue.names import checked_name, sort_key
-from app.catalogue.originals import count_faults
-from app.catalogue.pages import Paging
-from app.catalogue.spaces import answering, descriptor_names, spaces_of, why_unusable
-from app.catalogue.store import loose
-from app.catalogue.store.tables import Record, collections, images, materials
-from app.errors import ConflictError, ModelUnavailableError
-from app.features import why_unavailable
-from app.schemas import Collection, CollectionCreate, CollectionUpdate, Page
+from ..errors import ConflictError, ModelUnavailableError
+from ..features import lookup, why_unavailable
+from ..index.spaces import answering, descriptor_names, spaces_of, why_unusable
+from ..jobs import queue
+from ..names import checked_name, sort_key
+from ..schemas import Collection, CollectionCreate, CollectionUpdate, Page
+from ..storage import orphans
+from ..storage.tables import Record, collections, images, materials
+from .core import Catalogue
+from .descriptors import set_descriptors
+from .lookups import collection_key, editing, find_collection
+from .originals import count_faults
+from .pages import Paging
 
 _PURGED_ROWS = 200
 """So many images or materials go in one transaction, which keeps other writers waiting for a moment only."""
@@ -88,7 +88,7 @@ def delete_collection(catalogue: Catalogue, *, name: str) -> None:
     """Remove a collection at once. The rows and files of a large one are cleared away in the background."""
     key = collection_key(catalogue, name)
     with editing(catalogue, key) as connection:
-        jobs.cancel_all(connection, key)
+        queue.cancel_all(connection, key)
         freed = {"deleted": True, "name": f"deleted/{key}"}  # No user's name for a collection has a slash.
         connection.execute(update(collections).where(collections.c.key == key).values(freed))
     for _ in range(_PURGES_IN_A_REQUEST):
@@ -108,7 +108,7 @@ def purge(catalogue: Catalogue) -> bool:
         gone = connection.execute(
             delete(images).where(images.c.key.in_(batch)).returning(images.c.id, images.c.sha256)
         ).all()
-        loose.release(connection, [file for image in gone for file in loose.files_of(*image)])
+        orphans.release(connection, [file for image in gone for file in orphans.files_of(*image)])
         batch = select(materials.c.key).where(materials.c.collection_key == key).limit(_PURGED_ROWS)
         if gone or connection.execute(delete(materials).where(materials.c.key.in_(batch))).rowcount:
             return True
@@ -119,7 +119,8 @@ def purge(catalogue: Catalogue) -> bool:
 
 def _require(catalogue: Catalogue, descriptors: Iterable[str]) -> None:
     """Make sure that each is known, and that its weights can be had."""
-    for reason in filter(None, catalogue.workers.map(why_unavailable, descriptors)):
+    known = [lookup(name).name for name in descriptors]
+    for reason in filter(None, catalogue.workers.map(why_unavailable, known)):
         raise ModelUnavailableError(reason)
 
 

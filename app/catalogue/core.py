@@ -5,21 +5,21 @@ import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field
-from pathlib import Path
 
-from filelock import FileLock, Timeout
+from filelock import Timeout
 from sqlalchemy import select
 
-from app.catalogue.answers import Answers
-from app.catalogue.store import loose
-from app.catalogue.store.database import Database, open_database
-from app.catalogue.store.files import Files
-from app.catalogue.store.indexes import open_index
-from app.catalogue.store.tables import spaces
-from app.catalogue.workers import Workers
-from app.errors import ConflictError, TexturefindError
-from app.index.interface import VectorIndex
-from app.settings import Settings
+from ..errors import TexturefindError
+from ..index.backends import open_index
+from ..index.interface import VectorIndex
+from ..jobs.workers import Workers
+from ..settings import Settings
+from ..storage import orphans
+from ..storage.database import Database, open_database
+from ..storage.files import Files
+from ..storage.locks import deletion_lock, sole_use
+from ..storage.tables import spaces
+from .answers import Answers
 
 log = logging.getLogger(__name__)
 
@@ -40,7 +40,7 @@ class Catalogue:
         """Delete a batch of the files that nothing owns, and say whether more may be due."""
         try:
             with deletion_lock(self.settings.data_dir).acquire(blocking=False):
-                return loose.sweep(self.database, self.files)
+                return orphans.sweep(self.database, self.files)
         except Timeout:
             return False  # A backup is copying them, or another sweep is at work.
         except (TexturefindError, OSError) as error:
@@ -54,24 +54,6 @@ class Catalogue:
         self.index.keep_only(in_use)
 
 
-def deletion_lock(data_dir: Path) -> FileLock:
-    """While this is held, no other holder deletes a stored file."""
-    return FileLock(data_dir / "deletion.lock")
-
-
-@contextmanager
-def sole_use(data_dir: Path) -> Iterator[None]:
-    """Refuse to go on if a server has this SQLite folder, and keep any other out."""
-    try:
-        held = FileLock(data_dir / "server.lock", thread_local=False).acquire(blocking=False)
-    except Timeout:
-        raise ConflictError(
-            f"Another texturefind is using {data_dir}. Stop it, or choose another --data-dir."
-        ) from None
-    with held:
-        yield
-
-
 @contextmanager
 def open_catalogue(settings: Settings) -> Iterator[Catalogue]:
     """Open the stores, creating and migrating them as needed."""
@@ -81,7 +63,7 @@ def open_catalogue(settings: Settings) -> Iterator[Catalogue]:
             stack.enter_context(sole_use(settings.data_dir))
         database.migrate()
         if database.is_sqlite:
-            loose.abandon_writes(database)
+            orphans.abandon_writes(database)
         replica = None
         if settings.read_database_url:
             replica = stack.enter_context(closing(Database(settings.read_database_url.get_secret_value())))

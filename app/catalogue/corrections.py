@@ -4,15 +4,15 @@ from collections.abc import Mapping
 
 from sqlalchemy import Connection, update
 
-from app.catalogue import filling, originals, roles
-from app.catalogue.access import collection_key, editing
-from app.catalogue.core import Catalogue
-from app.catalogue.images import find_image, present
-from app.catalogue.indexing import Indexed, index_surface, replace_vectors, survey_image
-from app.catalogue.spaces import spaces_of, usable, uses_network
-from app.catalogue.store.tables import Record, images
-from app.imaging.region import parse_mark
-from app.schemas import Image, ImageUpdate, Role
+from ..imaging.region import parse_mark
+from ..index.spaces import spaces_of, usable, uses_network
+from ..schemas import Image, ImageUpdate, Role
+from ..storage.tables import Record, images
+from . import backfill, originals, roles
+from .core import Catalogue
+from .images import find_image, present
+from .indexing import Indexed, index_surface, replace_vectors, survey_image
+from .lookups import collection_key, editing
 
 
 def update_image(catalogue: Catalogue, *, collection: str, image_id: str, changes: ImageUpdate) -> Image:
@@ -53,4 +53,4 @@ def apply(
     replace_vectors(connection, spaces, [(row, indexed)])
     if role == "display":
         roles.stop_searching(connection, row.collection_key, [row.key])
-    filling.settle_roles(connection, row.collection_key, [row.material_key])
+    backfill.settle_roles(connection, row.collection_key, [row.material_key])

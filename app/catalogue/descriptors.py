@@ -7,21 +7,22 @@ from collections.abc import Sequence
 import numpy as np
 from sqlalchemy import Connection, delete, insert, update
 
-from app.catalogue import filling
-from app.catalogue.access import collection_by_key
-from app.catalogue.indexing import Surveyed
-from app.catalogue.spaces import (
+from ..features import Descriptor, lookup
+from ..index.spaces import (
     MODEL_FREE,
     STAND_IN_SIGN,
     answering,
     descriptor_name,
     descriptor_of,
+    is_installed,
     spaces_of,
     uses_network,
 )
-from app.catalogue.store.tables import Record, images, spaces
-from app.features import Descriptor, lookup
-from app.index.statistics import Moments
+from ..index.statistics import Moments
+from ..storage.tables import Record, images, spaces
+from . import backfill
+from .indexing import Surveyed
+from .lookups import collection_by_key
 
 log = logging.getLogger(__name__)
 
@@ -37,7 +38,11 @@ def set_descriptors(
     kept = set()
     for space, row in before.items():
         this = spaces.c.key == row.key
-        if new_name := _name_to_keep(space, row, names):
+        if space in names and not is_installed(space):
+            connection.execute(update(spaces).where(this).values(position=names.index(space)))
+            kept.add(space)
+            continue
+        if is_installed(space) and (new_name := _name_to_keep(space, row, names)):
             position = [*names, MODEL_FREE].index(descriptor_name(space))
             fingerprint = descriptor_of(new_name).fingerprint()
             connection.execute(
@@ -61,7 +66,7 @@ def set_descriptors(
     if stand_in and unanswered and MODEL_FREE not in map(descriptor_name, now):
         added[name := f"{MODEL_FREE}{STAND_IN_SIGN}{lookup(MODEL_FREE).version}"] = len(names)
         _add_space(connection, key, name, len(names))
-    filling.schedule(connection, key, restart=bool(added) or kept != before.keys())
+    backfill.schedule(connection, key, restart=bool(added) or kept != before.keys())
 
 
 def _name_to_keep(space: str, row: Record, wanted: Sequence[str]) -> str | None:

@@ -4,14 +4,14 @@ import json
 
 from sqlalchemy import Connection, func, select
 
-from app.catalogue.access import find_collection
-from app.catalogue.core import Catalogue
-from app.catalogue.metadata import HASHED
-from app.catalogue.store.tables import attributes
-from app.schemas import MetadataField
+from ..schemas import MetadataField
+from ..storage.tables import attributes
+from .core import Catalogue
+from .lookups import find_collection
+from .metadata import HASHED
 
-_MOST_FIELDS = 200
-_MOST_VALUES = 50
+_MAX_FIELDS = 200
+_MAX_VALUES = 50
 
 
 def list_fields(catalogue: Catalogue, *, collection: str) -> list[MetadataField]:
@@ -26,9 +26,11 @@ def _fields(connection: Connection, collection_key: int) -> list[MetadataField]:
     bounds = select(attributes.c.field, func.min(attributes.c.number), func.max(attributes.c.number))
     bounds = bounds.where(own, ~attributes.c.field.startswith(HASHED)).group_by(attributes.c.field)
     # Stored numbers are JSON that begins with a minus or a digit. This way the index alone gives the answer.
-    is_text = ~attributes.c.value.between("-", ":") & ~attributes.c.value.startswith(HASHED)
+    is_text = ((attributes.c.value < "-") | (attributes.c.value > ":")) & ~attributes.c.value.startswith(
+        HASHED
+    )
     values = select(attributes.c.value).where(own, is_text).group_by(attributes.c.value)
-    values = values.order_by(func.count().desc(), attributes.c.value).limit(_MOST_VALUES)
+    values = values.order_by(func.count().desc(), attributes.c.value).limit(_MAX_VALUES)
     return [
         MetadataField(
             name=json.loads(field),
@@ -39,6 +41,6 @@ def _fields(connection: Connection, collection_key: int) -> list[MetadataField]:
             most=most,
         )
         for field, least, most in connection.execute(
-            bounds.order_by(attributes.c.field).limit(_MOST_FIELDS)
+            bounds.order_by(attributes.c.field).limit(_MAX_FIELDS)
         ).all()
     ]

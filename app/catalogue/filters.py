@@ -7,13 +7,13 @@ from functools import reduce
 import numpy as np
 from sqlalchemy import ColumnElement, Connection, select
 
-from app.arrays import Integers
-from app.catalogue.core import Catalogue
-from app.catalogue.metadata import as_number, indexed
-from app.catalogue.store.tables import Record, attributes
-from app.errors import InvalidRequestError, TooLargeError
-from app.limits import MOST_FILTER_CHOICES, MOST_FILTER_FIELDS
-from app.schemas import Metadata
+from ..arrays import Integers
+from ..errors import InvalidRequestError, TooLargeError
+from ..limits import MAX_FILTER_CHOICES, MAX_FILTER_FIELDS
+from ..schemas import Metadata
+from ..storage.tables import Record, attributes
+from .core import Catalogue
+from .metadata import as_number, indexed
 
 _BOUNDS = {"gt": operator.gt, "gte": operator.ge, "lt": operator.lt, "lte": operator.le}
 
@@ -25,8 +25,8 @@ def allowed(catalogue: Catalogue, connection: Connection, collection: Record, wa
 
 
 def _allowed(connection: Connection, collection_key: int, wanted: Metadata) -> Integers:
-    if len(wanted) > MOST_FILTER_FIELDS:
-        raise TooLargeError(f"A filter may name at most {MOST_FILTER_FIELDS} fields.")
+    if len(wanted) > MAX_FILTER_FIELDS:
+        raise TooLargeError(f"A filter may name at most {MAX_FILTER_FIELDS} fields.")
     keys = select(attributes.c.material_key).where(attributes.c.collection_key == collection_key)
     statements = [
         keys.where(attributes.c.field == indexed(field), *_conditions(field, test))
@@ -50,8 +50,8 @@ def _condition(field: str, name: str, operand: object) -> ColumnElement[bool]:
         and isinstance(operand, list)
         and not any(isinstance(one, dict | list) for one in operand)
     ):
-        if len(operand) > MOST_FILTER_CHOICES:
-            raise TooLargeError(f"The filter on {field!r} may list at most {MOST_FILTER_CHOICES} values.")
+        if len(operand) > MAX_FILTER_CHOICES:
+            raise TooLargeError(f"The filter on {field!r} may list at most {MAX_FILTER_CHOICES} values.")
         return attributes.c.value.in_([indexed(choice) for choice in operand])
     raise InvalidRequestError(
         f'The filter on {field!r} must be a plain value, {{"in": [values]}}, or numbers under gt, gte, lt '

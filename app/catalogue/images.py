@@ -5,16 +5,17 @@ from datetime import UTC, datetime
 
 from sqlalchemy import ColumnElement, Connection, delete, exists, select
 
-from app.catalogue import filling, originals
-from app.catalogue.access import collection_key, count, editing, find_collection
-from app.catalogue.core import Catalogue
-from app.catalogue.names import printable, tidy
-from app.catalogue.pages import Paging
-from app.catalogue.spaces import descriptor_name, descriptor_of, spaces_of
-from app.catalogue.store import loose, tables, vectors
-from app.catalogue.store.tables import Record, images, materials, spaces
-from app.errors import NotFoundError
-from app.schemas import Image, Page, Vectors
+from ..errors import NotFoundError
+from ..index import vectors
+from ..index.spaces import descriptor_name, descriptor_of, is_installed, spaces_of
+from ..names import printable, tidy
+from ..schemas import Image, Page, Vectors
+from ..storage import orphans, tables
+from ..storage.tables import Record, images, materials, spaces
+from . import backfill, originals
+from .core import Catalogue
+from .lookups import collection_key, count, editing, find_collection
+from .pages import Paging
 
 IMAGES = select(images, materials.c.name.label("material"), materials.c.metadata).join(materials)
 
@@ -76,6 +77,7 @@ def read_vectors(catalogue: Catalogue, *, collection: str, image_id: str) -> Vec
         firsts = {
             descriptor_name(space): vectors.to_matrix([data])[0, : descriptor_of(space).size].tolist()
             for space, data in found
+            if is_installed(space)
         }
         return Vectors(descriptors=firsts)
 
@@ -94,16 +96,16 @@ def remove_images(connection: Connection, collection_key: int, which: ColumnElem
     for space in spaces_of(connection, collection_key).values():
         vectors.remove(connection, space.key, [row.key for row in rows])
     connection.execute(delete(images).where(which))
-    loose.release(connection, [file for row in rows for file in loose.files_of(row.id, row.sha256)])
+    orphans.release(connection, [file for row in rows for file in orphans.files_of(row.id, row.sha256)])
     material = rows[0].material_key
     emptied = delete(materials).where(
         materials.c.key == material, ~exists().where(images.c.material_key == material)
     )
     gone = connection.execute(emptied).rowcount
     count(connection, collection_key, images=-len(rows), materials=-gone, revisions=gone)
-    filling.settle_roles(connection, collection_key, [material])
+    backfill.settle_roles(connection, collection_key, [material])
     if any(row.fault_code for row in rows):  # It may have kept a descriptor from being ready.
-        filling.schedule(connection, collection_key, restart=False)
+        backfill.schedule(connection, collection_key, restart=False)
 
 
 def find_image(connection: Connection, collection_key: int, image_id: str) -> Record:

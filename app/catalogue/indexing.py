@@ -8,15 +8,15 @@ from typing import Any
 import numpy as np
 from sqlalchemy import Connection, update
 
-from app.arrays import Floats
-from app.catalogue.spaces import descriptor_of, usable, uses_network
-from app.catalogue.store import vectors
-from app.catalogue.store.tables import Record, images
-from app.imaging.region import Mark, Point, Region, parse_mark
-from app.index.interface import Rows
-from app.surfaces.describing import Described
-from app.surfaces.kinds import Layout
-from app.surfaces.survey import Survey
+from ..arrays import Floats
+from ..imaging.region import Mark, Point, Region, parse_mark
+from ..index import vectors
+from ..index.interface import Rows
+from ..index.spaces import descriptor_of, usable, uses_network
+from ..storage.tables import Record, images
+from ..surfaces.describing import Described
+from ..surfaces.kinds import Layout
+from ..surfaces.survey import Survey
 
 
 class Surveyed(IntEnum):

@@ -4,16 +4,16 @@ import json
 
 from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
 
-from app.catalogue.access import collection_key, count, editing, find_collection
-from app.catalogue.core import Catalogue
-from app.catalogue.images import remove_images
-from app.catalogue.metadata import as_number, checked, flatten, indexed
-from app.catalogue.names import checked_name, folded, name_columns, tidy
-from app.catalogue.pages import Paging
-from app.catalogue.store.tables import Record, attributes, images, materials
-from app.errors import ConflictError, NotFoundError
-from app.limits import MOST_NAME_CHARACTERS
-from app.schemas import Material, MaterialUpdate, Metadata, Page
+from ..errors import ConflictError, NotFoundError
+from ..limits import MAX_NAME_CHARACTERS
+from ..names import checked_name, folded, name_columns, tidy
+from ..schemas import Material, MaterialUpdate, Metadata, Page
+from ..storage.tables import Record, attributes, images, materials
+from .core import Catalogue
+from .images import remove_images
+from .lookups import collection_key, count, editing, find_collection
+from .metadata import as_number, checked, flatten, indexed
+from .pages import Paging
 
 _BY_NAME = select(materials).where(
     materials.c.collection_key == bindparam("collection"), materials.c.name == bindparam("material")
@@ -42,7 +42,7 @@ def list_materials(
     """Materials in natural order; with `contains`, those whose folded name has each of its words."""
     with catalogue.database.read() as connection:
         wanted = _SUMMARIES.where(materials.c.collection_key == find_collection(connection, collection).key)
-        text = tidy(contains or "")[:MOST_NAME_CHARACTERS]
+        text = tidy(contains or "")[:MAX_NAME_CHARACTERS]
         words = [materials.c.folded_name.contains(word, autoescape=True) for word in folded(text).split()]
         if text:
             wanted = wanted.where(*words or [materials.c.name.contains(text, autoescape=True)])

@@ -5,9 +5,9 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from app.errors import InvalidRequestError, TooLargeError
-from app.limits import MOST_METADATA_BYTES, MOST_METADATA_DEPTH
-from app.schemas import Metadata
+from ..errors import InvalidRequestError, TooLargeError
+from ..limits import MAX_METADATA_BYTES, MAX_METADATA_DEPTH
+from ..schemas import Metadata
 
 _LONGEST_INDEXED = 200
 HASHED = "#"
@@ -30,7 +30,7 @@ def parse_object(text: str, what: str) -> Metadata:
 def checked(value: Metadata, what: str = "metadata") -> Metadata:
     """The same object, if it is within the limits and can be written as JSON again."""
     level: list[Any] = [value]
-    for _ in range(MOST_METADATA_DEPTH):
+    for _ in range(MAX_METADATA_DEPTH):
         parts = (item.values() if isinstance(item, dict) else item for item in level)
         level = [each for part in parts for each in part if isinstance(each, dict | list)]
     if level:
@@ -39,13 +39,13 @@ def checked(value: Metadata, what: str = "metadata") -> Metadata:
         size = len(json.dumps(value, allow_nan=False, ensure_ascii=False).encode())
     except ValueError as error:
         raise InvalidRequestError(f"The {what} holds NaN, infinity or broken Unicode. Remove it.") from error
-    if size > MOST_METADATA_BYTES:
-        raise TooLargeError(f"The {what} has {size:,} bytes, over the limit of {MOST_METADATA_BYTES:,}.")
+    if size > MAX_METADATA_BYTES:
+        raise TooLargeError(f"The {what} has {size:,} bytes, over the limit of {MAX_METADATA_BYTES:,}.")
     return value
 
 
 def _too_deep(what: str) -> TooLargeError:
-    return TooLargeError(f"The {what} is nested more than {MOST_METADATA_DEPTH} levels deep. Flatten it.")
+    return TooLargeError(f"The {what} is nested more than {MAX_METADATA_DEPTH} levels deep. Flatten it.")
 
 
 def flatten(value: object, field: str = "") -> Iterator[tuple[str, object]]:

@@ -9,17 +9,17 @@ from contextlib import contextmanager, suppress
 
 from sqlalchemy import Connection, bindparam, func, select, update
 
-from app import caches
-from app.arrays import Pixels
-from app.catalogue.access import editing
-from app.catalogue.core import Catalogue
-from app.catalogue.describing import read_whole
-from app.catalogue.store import loose
-from app.catalogue.store.files import original_name, thumbnail_name
-from app.catalogue.store.tables import Record, collections, images
-from app.errors import DamagedError, NotFoundError, TexturefindError, UnavailableError
-from app.imaging.encode import to_jpeg
-from app.imaging.region import Region
+from .. import caches
+from ..arrays import Pixels
+from ..errors import DamagedError, NotFoundError, TexturefindError, UnavailableError
+from ..features.picture import read_whole
+from ..imaging.encode import to_jpeg
+from ..imaging.region import Region
+from ..storage import orphans
+from ..storage.files import original_name, thumbnail_name
+from ..storage.tables import Record, collections, images
+from .core import Catalogue
+from .lookups import editing
 
 _FAULT_COUNT = select(func.count()).where(
     images.c.collection_key == bindparam("collection"), images.c.fault_code > ""
@@ -93,11 +93,11 @@ def read_thumbnail(catalogue: Catalogue, image: Record) -> bytes:
         pixels = read_whole(read(catalogue, image), Region.parse(image.region) if image.region else None)
     with (
         suppress(UnavailableError, NotFoundError),
-        loose.writing(catalogue.database, [(name, None)]) as declared,
+        orphans.writing(catalogue.database, [(name, None)]) as declared,
     ):
         catalogue.files.write(name, stored_thumbnail(pixels), durable=False)
         with editing(catalogue, image.collection_key) as connection:
-            loose.adopt(connection, declared)
+            orphans.adopt(connection, declared)
             if not connection.scalar(select(images.c.key).where(images.c.key == image.key)):
-                loose.release(connection, [(name, None)])
+                orphans.release(connection, [(name, None)])
     return to_jpeg(pixels)

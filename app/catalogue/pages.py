@@ -6,9 +6,9 @@ from typing import Any, TypeVar
 
 from sqlalchemy import Column, Connection, Select
 
-from app.catalogue.store.tables import Record
-from app.errors import InvalidRequestError
-from app.schemas import Page
+from ..errors import InvalidRequestError
+from ..schemas import Page
+from ..storage.tables import Record
 
 _Item = TypeVar("_Item")
 

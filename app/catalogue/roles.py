@@ -8,10 +8,10 @@ from collections.abc import Iterable
 
 from sqlalchemy import Connection, bindparam, exists, select, update
 
-from app.catalogue.indexing import Surveyed
-from app.catalogue.spaces import spaces_of
-from app.catalogue.store import vectors
-from app.catalogue.store.tables import images
+from ..index import vectors
+from ..index.spaces import spaces_of
+from ..storage.tables import images
+from .indexing import Surveyed
 
 _OWN = images.c.material_key == bindparam("material")
 _UNDECIDED = images.c.is_room & ~images.c.role_chosen

@@ -5,15 +5,15 @@ import time
 
 from sqlalchemy import Connection, bindparam, select, update
 
-from app.catalogue import filling, jobs
-from app.catalogue.access import editing
-from app.catalogue.core import Catalogue
-from app.catalogue.descriptors import set_descriptors
-from app.catalogue.names import name_columns, sort_key
-from app.catalogue.spaces import answering, descriptor_names, spaces_of
-from app.catalogue.store import tables
-from app.catalogue.store.tables import Record, collections, materials
-from app.features import why_unavailable
+from ..features import why_unavailable
+from ..index.spaces import answering, descriptor_names, spaces_of
+from ..names import name_columns, sort_key
+from ..storage import tables
+from ..storage.tables import Record, collections, materials
+from . import backfill
+from .core import Catalogue
+from .descriptors import set_descriptors
+from .lookups import editing
 
 log = logging.getLogger(__name__)
 
@@ -38,14 +38,14 @@ def bring_up_to_date(catalogue: Catalogue) -> None:
         with editing(catalogue, row.key) as connection:
             _index_names(connection, row)
             set_descriptors(connection, row.key, names, stand_in=True)
-            filling.retry(connection, row.key)
+            backfill.retry(connection, row.key)
     catalogue.drop_unused_indexes()
 
 
 def await_stand_ins(catalogue: Catalogue) -> None:
     """Give the collections that have nothing to answer with yet a short while to get it."""
     deadline = time.monotonic() + _PATIENCE_SECONDS
-    busy = select(tables.jobs.c.collection_key).where(tables.jobs.c.kind == "fill", jobs.UNFINISHED)
+    busy = select(tables.jobs.c.collection_key).where(tables.jobs.c.kind == "fill", tables.UNFINISHED)
     while catalogue.settings.run_jobs and time.monotonic() < deadline:
         with catalogue.database.read() as connection:
             if all(answering(spaces_of(connection, key)) for key in connection.scalars(busy).all()):

@@ -10,22 +10,22 @@ from typing import IO, Any
 
 from sqlalchemy import Connection, bindparam, insert, select
 
-from app.catalogue import access, corrections, filling, originals
-from app.catalogue.access import count, editing
-from app.catalogue.core import Catalogue
-from app.catalogue.describing import read_whole
-from app.catalogue.images import IMAGES, present
-from app.catalogue.indexing import Indexed, Surveyed, add_vectors, index_surface, survey_image
-from app.catalogue.materials import merge_material
-from app.catalogue.names import checked_name, printable
-from app.catalogue.spaces import spaces_of, usable, uses_network
-from app.catalogue.store import loose
-from app.catalogue.store.files import original_name, thumbnail_name
-from app.catalogue.store.tables import Record, images, materials
-from app.errors import NotFoundError, TooLargeError, UnavailableError
-from app.imaging.region import Region
-from app.limits import MOST_NAME_CHARACTERS
-from app.schemas import Image, Metadata, Role
+from ..errors import NotFoundError, TooLargeError, UnavailableError
+from ..features.picture import read_whole
+from ..imaging.region import Region
+from ..index.spaces import spaces_of, usable, uses_network
+from ..limits import MAX_NAME_CHARACTERS
+from ..names import checked_name, printable
+from ..schemas import Image, Metadata, Role
+from ..storage import orphans
+from ..storage.files import original_name, thumbnail_name
+from ..storage.tables import Record, images, materials
+from . import backfill, corrections, lookups, originals
+from .core import Catalogue
+from .images import IMAGES, present
+from .indexing import Indexed, Surveyed, add_vectors, index_surface, survey_image
+from .lookups import count, editing
+from .materials import merge_material
 
 _SAME = IMAGES.where(
     materials.c.collection_key == bindparam("collection"),
@@ -107,7 +107,7 @@ def add_image(
     catalogue: Catalogue, *, collection: str, file: IO[bytes], upload: Upload
 ) -> tuple[Image, bool]:
     """Store a picture, and say whether it was new. On return it is searchable and safe on disk."""
-    key = access.collection_key(catalogue, collection)
+    key = lookups.collection_key(catalogue, collection)
     while True:
         with catalogue.workers.spare_core():
             prepared = prepare(catalogue, key, file, upload)
@@ -134,7 +134,7 @@ def prepare(catalogue: Catalogue, collection_key: int, file: IO[bytes], upload: 
     mark, region = upload.mark or (row.mark if row else ""), str(upload.region or "")
     survey, where = survey_image(data, region, mark, network=uses_network(names))
     columns = {
-        "filename": printable(upload.filename)[-MOST_NAME_CHARACTERS:],
+        "filename": printable(upload.filename)[-MAX_NAME_CHARACTERS:],
         "media_type": survey.photo.media_type,
         "role": upload.role or "surface",
         "role_chosen": upload.role is not None,
@@ -152,7 +152,7 @@ def storing(catalogue: Catalogue, collection_key: int, batch: Sequence[Prepared]
     Damaged originals are repaired.
     """
     digests = [item.sha256 for item in batch]
-    with loose.writing(catalogue.database, [file for item in batch for file in _files(item)]) as declared:
+    with orphans.writing(catalogue.database, [file for item in batch for file in _files(item)]) as declared:
         # An original that an image owns stays on disk, now that it is declared.
         with catalogue.database.read() as connection:
             owned = set(connection.scalars(_OWNED, {"digests": digests}))
@@ -174,17 +174,17 @@ def storing(catalogue: Catalogue, collection_key: int, batch: Sequence[Prepared]
             if item.content:
                 catalogue.files.write(thumbnail_name(item.image_id), item.content.thumbnail, durable=False)
         with editing(catalogue, collection_key) as connection:
-            loose.adopt(connection, declared)
+            orphans.adopt(connection, declared)
             yield Batch(connection, _insert(connection, collection_key, batch))
     for key in repaired:
         with suppress(NotFoundError), editing(catalogue, key) as connection:
-            filling.retry(connection, key, digests)
+            backfill.retry(connection, key, digests)
         catalogue.new_tasks.set()
 
 
-def _files(item: Prepared) -> list[loose.StoredFile]:
+def _files(item: Prepared) -> list[orphans.StoredFile]:
     """What storing an upload may write. One that the collection already held brings no thumbnail."""
-    return loose.files_of(item.image_id, item.sha256)[: 2 if item.content else 1]
+    return orphans.files_of(item.image_id, item.sha256)[: 2 if item.content else 1]
 
 
 def _insert(
@@ -206,7 +206,7 @@ def _insert(
             if row and upload.corrects(row):
                 corrected.append(item)
         if outcomes[-1] is not True:
-            loose.release(connection, _files(item))
+            orphans.release(connection, _files(item))
             continue
         content = item.content_for(spaces)
         identity = {"id": item.image_id, "sha256": item.sha256, "region": str(upload.region or "")}
@@ -216,7 +216,7 @@ def _insert(
     if added:
         add_vectors(connection, spaces, added)
         count(connection, collection_key, images=len(added))
-        filling.settle_roles(connection, collection_key, (row.material_key for row, _ in added))
+        backfill.settle_roles(connection, collection_key, (row.material_key for row, _ in added))
     for item in corrected:
         row, content = item.stored(connection, collection_key), item.content_for(spaces)
         assert row is not None

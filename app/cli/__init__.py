@@ -5,7 +5,9 @@ from collections.abc import Callable
 
 import typer
 
-from app.cli import (
+from ..errors import TexturefindError
+from . import (
+    backups,
     boundaries,
     collections,
     demo,
@@ -24,9 +26,7 @@ from app.cli import (
     search,
     serve,
     transfer,
-    upkeep,
 )
-from app.errors import TexturefindError
 
 cli = typer.Typer(
     help="Which material is in this photo?",
@@ -51,10 +51,10 @@ _PANELS: dict[str, list[Callable[..., None]]] = {
         prepare.prepare,
         serve.status,
         serve.worker,
-        upkeep.backup,
-        upkeep.restore,
-        upkeep.check,
-        upkeep.move,
+        backups.backup,
+        backups.restore,
+        backups.check,
+        backups.move,
     ],
     "Refit": [fit.fit, fit_confidence.fit_confidence, fit_priors.fit_priors, fit_boundaries.fit_boundaries],
 }

@@ -1,5 +1,5 @@
-"""`python -m app.cli`."""
+"""`python -m texturefind.cli`."""
 
-from app.cli import main
+from . import main
 
 main()

@@ -5,10 +5,10 @@ from typing import Annotated
 
 import typer
 
-from app.cli.options import Key, Photo, Url
-from app.cli.output import say
-from app.client import Client
-from app.errors import InvalidRequestError
+from ..client import Client
+from ..errors import InvalidRequestError
+from .options import Key, Photo, Url
+from .output import say
 
 _ENDINGS = {
     "png": "boundaries.png",

@@ -4,9 +4,9 @@ from typing import Annotated
 
 import typer
 
-from app.cli.options import AsJson, Collection, Descriptors, Key, Url, Yes
-from app.cli.output import print_items, print_json
-from app.client import Client
+from ..client import Client
+from .options import AsJson, Collection, Descriptors, Key, Url, Yes
+from .output import print_items, print_json
 
 commands = typer.Typer(name="collections", help="List, create, change and delete collections.")
 

@@ -7,11 +7,11 @@ from typing import Annotated
 
 import typer
 
-from app.cli.options import DataDir, Key, Url, settings_from
-from app.cli.output import print_table, say
-from app.client import ApiError, Client
-from app.errors import TexturefindError
-from app.schemas import Findings
+from ..client import ApiError, Client
+from ..errors import TexturefindError
+from ..schemas import Findings
+from .options import DataDir, Key, Url, settings_from
+from .output import print_table, say
 
 
 def demo(
@@ -33,7 +33,7 @@ def demo(
         if url or _answers(client):
             _tour(client, address, save)
             return
-        from app.api import observe, server
+        from ..api import observe, server
 
         say(
             f"Nothing answers at {address}, so the service starts here, with its data in {settings.data_dir}."

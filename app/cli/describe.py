@@ -1,8 +1,8 @@
 """Descriptors of pictures that are not stored."""
 
-from app.cli.options import AsJson, Descriptors, Key, Out, Photo, Region, Url
-from app.cli.output import print_items, print_json, print_table
-from app.client import Client
+from ..client import Client
+from .options import AsJson, Descriptors, Key, Out, Photo, Region, Url
+from .output import print_items, print_json, print_table
 
 
 def descriptors(as_json: AsJson = False, url: Url = None, key: Key = None) -> None:

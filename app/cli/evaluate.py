@@ -9,11 +9,11 @@ from rich.progress import track
 from rich.table import Column, Table
 from rich.text import Text
 
-from app.caches import cache_folder
-from app.errors import InvalidRequestError
+from ..caches import cache_folder
+from ..errors import InvalidRequestError
 
 if TYPE_CHECKING:
-    from app.evaluation.results import Results
+    from ..evaluation.results import Results
 
 _SHOWN = 5
 
@@ -28,7 +28,8 @@ def evaluate(
         typer.Option(
             "--method",
             "-m",
-            help="NAME, NAME:METRIC, thesis (needs no download) or all. Repeatable. Default: all.",
+            help="NAME, NAME:METRIC, your own module:function, thesis (needs no download) or all. "
+            "Repeatable. Default: all.",
         ),
     ] = None,
     out: Annotated[Path, typer.Option(file_okay=False, help="Where the reports go.")] = Path(
@@ -65,16 +66,16 @@ def evaluate(
     except OSError as error:
         raise InvalidRequestError(f"Cannot make {out}: {error.strerror}. Choose another --out.") from error
     if boundaries:
-        from app.boundaries import METHODS
-        from app.evaluation.boundaries import evaluate_boundaries
+        from ..boundaries import METHODS
+        from ..evaluation.boundaries import evaluate_boundaries
 
         evaluate_boundaries(folder, out, method or METHODS)
         return
 
-    from app.evaluation import experiment, report
-    from app.evaluation.methods import parse_methods
-    from app.evaluation.results import Protocol
-    from app.settings import Settings
+    from ..evaluation import experiment, report
+    from ..evaluation.methods import parse_methods
+    from ..evaluation.results import Protocol
+    from ..settings import Settings
 
     aside = Console(stderr=True)
     results = experiment.evaluate(
@@ -87,14 +88,14 @@ def evaluate(
         progress=lambda items, title, total: track(items, title, total, console=aside),
     )
     _show(results, Console(), aside)
-    report.write(results, out)
+    report.write(results, folder, out)
     aside.print(Text(f"Wrote {out / 'report.html'}, with CSV and JSON beside it."), soft_wrap=True)
 
 
 def _show(results: "Results", console: Console, aside: Console) -> None:
-    from app.evaluation import report
+    from ..evaluation import report
 
-    headings, *rows = report.table(results)
+    headings, *rows = results.table()
     columns = [Column(heading.replace(" ", "\n", 1), justify="right") for heading in headings[1:]]
     table = Table(headings[0], *columns, box=None, pad_edge=False)
     for row in rows:

@@ -25,7 +25,7 @@ def fit(
     seed: Annotated[int, typer.Option(min=0, help="Fixes the materials and shots.")] = 0,
 ) -> None:
     """Refit robust and classic on simulated shots. Needs PyTorch, and is slow without a graphics card."""
-    from app.fitting.refit import refit
+    from ..training.refit import refit
 
     refit(maps, out, materials, steps, seed)
     typer.echo(f"Done. To use this fit in a new data folder, set TEXTUREFIND_FIT_DIR={out}")

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from app.errors import InvalidRequestError
+from ..errors import InvalidRequestError
 
 
 def fit_boundaries(
@@ -24,7 +24,7 @@ def fit_boundaries(
     """Fit pb's combiner on your own pictures and drawings. Needs PyTorch."""
     if not find_spec("torch"):
         raise InvalidRequestError("Fitting needs PyTorch. Install it with `pip install '.[fit]'`.")
-    from app.evaluation.boundaries_fit import fit_on_folder
+    from ..training.boundaries.folders import fit_on_folder
 
     fit_on_folder(folder, out, materials, steps, seed)
     typer.echo(f"Wrote {out}. To use it, put it in place of app/boundaries/combiner.onnx.")

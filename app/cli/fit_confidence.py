@@ -19,15 +19,14 @@ def fit_confidence(
     """Calibrate confidence on photos of known materials. Files named reference.* are the catalogue."""
     from rich.progress import track
 
-    from app.features import fitted
-    from app.features.fitted import fit_files
-    from app.search.confidence import table_name
-    from app.training.confidence import calibrate
-    from app.training.labelled import describe_set
+    from ..features import fitted
+    from ..models import fit_files
+    from ..training.confidence import calibrate
+    from ..training.labelled import describe_set
 
     described = [describe_set(folder, fitted.CALIBRATED) for folder in track(folders, "Describing")]
     tables = {
-        table_name(descriptor): calibrate(descriptor, sets, seed)
+        descriptor.calibration: calibrate(descriptor, sets, seed)
         for descriptor, sets in zip(fitted.CALIBRATED, zip(*described, strict=True), strict=True)
     }
     fit_files.save(fit_files.load("confidence") | tables, "confidence", out)

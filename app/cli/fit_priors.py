@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 from rich.progress import track
 
-from app.errors import NotAPictureError
+from ..errors import NotAPictureError
 
 
 def fit_priors(
@@ -28,12 +28,12 @@ def fit_priors(
     """For developers: fit each descriptor's prior mean and deviation on crops of a folder's pictures."""
     import numpy as np
 
-    from app.arrays import Pixels
-    from app.evaluation import prior_fit
-    from app.evaluation.samples import matching
-    from app.features import lookup, thesis
-    from app.features.priors import PRIORS
-    from app.imaging.decode import decode
+    from ..arrays import Pixels
+    from ..evaluation.samples import matching
+    from ..features import lookup, thesis
+    from ..features.priors import PRIORS
+    from ..imaging.decode import decode
+    from ..training import priors
 
     def pictures() -> Iterator[Pixels]:
         for path in track(matching(folder, match or ()), "Describing"):
@@ -44,7 +44,7 @@ def fit_priors(
 
     names = [row.name for row in (map(lookup, descriptors) if descriptors else thesis.DESCRIPTORS)]
     out = out or PRIORS
-    for name, values in prior_fit.fit_priors(pictures(), names, seed).items():
+    for name, values in priors.fit_priors(pictures(), names, seed).items():
         out.mkdir(parents=True, exist_ok=True)
         np.save(out / f"{name}.npy", values)
         typer.echo(out / f"{name}.npy")

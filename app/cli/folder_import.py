@@ -10,14 +10,14 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from app.catalogue.transfer.batches import batches
-from app.catalogue.transfer.listing import Listing, decoded_name
-from app.catalogue.transfer.manifest import MANIFEST_FILE, Manifest, ManifestImage, ManifestMaterial
-from app.catalogue.transfer.plan import Entry, make_plan
-from app.client import ApiError, Client
-from app.errors import InvalidRequestError, UnavailableError
-from app.imaging.folders import pictures_in
-from app.schemas import Failure, Image, Job
+from ..client import ApiError, Client
+from ..errors import InvalidRequestError, UnavailableError
+from ..imaging.folders import pictures_in
+from ..schemas import Failure, Image, Job
+from ..transfer.batches import batches
+from ..transfer.listing import Listing, decoded_name
+from ..transfer.manifest import MANIFEST_FILE, Manifest, ManifestImage, ManifestMaterial
+from ..transfer.plan import Entry, make_plan
 
 _FILES_A_BATCH = 96
 _BYTES_A_BATCH = 100_000_000

@@ -1,9 +1,20 @@
 """Name the materials of a whole scene."""
 
-from app.cli.options import AsJson, Collection, Colour, Count, Descriptor, Filter, Key, Metric, Photo, Url
-from app.cli.output import print_json, print_table
-from app.client import Client
-from app.schemas import SceneRegion
+from ..client import Client
+from ..schemas import SceneRegion
+from .options import (
+    AsJson,
+    Collection,
+    Colour,
+    Count,
+    Descriptor,
+    Filter,
+    Key,
+    Metric,
+    Photo,
+    Url,
+)
+from .output import print_json, print_table
 
 
 def identify(

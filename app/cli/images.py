@@ -4,9 +4,9 @@ from typing import Annotated
 
 import typer
 
-from app.cli.options import AsJson, Collection, Key, Out, Photo, Region, Url
-from app.cli.output import print_items, print_json
-from app.client import Client
+from ..client import Client
+from .options import AsJson, Collection, Key, Out, Photo, Region, Url
+from .output import print_items, print_json
 
 commands = typer.Typer(name="images", help="Add, list, correct, fetch and delete single images.")
 _Role = Annotated[

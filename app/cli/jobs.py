@@ -2,9 +2,9 @@
 
 import typer
 
-from app.cli.options import AsJson, Collection, Key, Url
-from app.cli.output import print_items, print_json
-from app.client import Client
+from ..client import Client
+from .options import AsJson, Collection, Key, Url
+from .output import print_items, print_json
 
 commands = typer.Typer(name="jobs", help="Follow and cancel imports and fills.")
 

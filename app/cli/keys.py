@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
-from app.cli.options import DataDir, settings_from
-from app.cli.output import print_table
+from .options import DataDir, settings_from
+from .output import print_table
 
 commands = typer.Typer(name="keys", help="Add, list and revoke API keys.")
 
@@ -17,8 +17,8 @@ def add(
     data_dir: DataDir = None,
 ) -> None:
     """Make a key and print it, once. From then on the service needs a key, on loopback too."""
-    from app.catalogue.keys import add_key
-    from app.catalogue.store.database import migrated_database
+    from ..access.keys import add_key
+    from ..storage.database import migrated_database
 
     with migrated_database(settings_from(data_dir=data_dir), create=True) as database:
         print(add_key(database, name=name, can_write=not read_only))
@@ -27,8 +27,8 @@ def add(
 @commands.command("list")
 def list_all(data_dir: DataDir = None) -> None:
     """List the keys' names."""
-    from app.catalogue.keys import list_keys
-    from app.catalogue.store.database import migrated_database
+    from ..access.keys import list_keys
+    from ..storage.database import migrated_database
 
     with migrated_database(settings_from(data_dir=data_dir)) as database:
         rows = [
@@ -45,8 +45,8 @@ def list_all(data_dir: DataDir = None) -> None:
 @commands.command()
 def revoke(name: str, data_dir: DataDir = None) -> None:
     """Shut a key out at once."""
-    from app.catalogue.keys import revoke_key
-    from app.catalogue.store.database import migrated_database
+    from ..access.keys import revoke_key
+    from ..storage.database import migrated_database
 
     with migrated_database(settings_from(data_dir=data_dir)) as database:
         revoke_key(database, name=name)

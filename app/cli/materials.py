@@ -4,10 +4,10 @@ from typing import Annotated
 
 import typer
 
-from app.catalogue.metadata import parse_object
-from app.cli.options import AsJson, Collection, Key, Url, Yes
-from app.cli.output import print_items, print_json
-from app.client import Client
+from ..catalogue.metadata import parse_object
+from ..client import Client
+from .options import AsJson, Collection, Key, Url, Yes
+from .output import print_items, print_json
 
 commands = typer.Typer(name="materials", help="List, change and delete materials.")
 

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from pydantic import ValidationError
 
-from app.errors import InvalidRequestError
+from ..errors import InvalidRequestError
 
 if TYPE_CHECKING:
-    from app.settings import Settings
+    from ..settings import Settings
 
 Url = Annotated[
     str | None,
@@ -42,7 +42,7 @@ DataDir = Annotated[
 
 def settings_from(**flags: Any) -> "Settings":
     """The settings, with the flags that were given in place of their variables."""
-    from app.settings import Settings
+    from ..settings import Settings
 
     try:
         return Settings(**{name: value for name, value in flags.items() if value is not None})

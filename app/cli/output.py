@@ -10,9 +10,9 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 from rich.table import Column, Table
 from rich.text import Text
 
-from app.schemas import Ranking, Surface
+from ..schemas import Ranking, Surface
 
-_MOST_FOLDED_ROWS = 500
+_MAX_FOLDED_ROWS = 500
 """Rich takes a millisecond for each row that it lays out."""
 
 
@@ -45,8 +45,8 @@ def print_json(reply: BaseModel | Iterable[BaseModel]) -> None:
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Print rows under headings. Only a short table on a terminal has its lines folded."""
     texts = ([*map(_plain, row)] for row in rows)
-    first = list(islice(texts, _MOST_FOLDED_ROWS))
-    if Console().is_terminal and len(first) < _MOST_FOLDED_ROWS:
+    first = list(islice(texts, _MAX_FOLDED_ROWS))
+    if Console().is_terminal and len(first) < _MAX_FOLDED_ROWS:
         table = Table(*(Column(heading, overflow="fold") for heading in headings), box=None, pad_edge=False)
         for row in first:
             table.add_row(*map(Text, row))

@@ -4,22 +4,22 @@ from typing import Annotated
 
 import typer
 
-from app.caches import cache_folder
-from app.errors import UnavailableError
+from ..caches import cache_folder
+from ..errors import UnavailableError
 
 
 def prepare(
     descriptors: Annotated[list[str] | None, typer.Argument(help="Which to prepare. Default: all.")] = None,
 ) -> None:
     """Fetch and prepare robust's network and compile the kernels, so that serving needs no internet."""
-    from app.catalogue import startup
-    from app.features import DESCRIPTORS
-    from app.features.fitted import network
+    from ..api import startup
+    from ..features import all_descriptors
+    from ..models import adapted
 
-    names = descriptors or list(DESCRIPTORS)
+    names = descriptors or list(all_descriptors())
     typer.echo("Preparing. The first time, this takes up to a minute.")
     startup.prepare(names)
-    if "robust" in names and not network.cached_path().exists():
+    if "robust" in names and not adapted.cached_path().exists():
         raise UnavailableError(
             f"Cannot write to {cache_folder()}. Set TEXTUREFIND_CACHE_DIR to a writable folder."
         )

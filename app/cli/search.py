@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from app.cli.options import (
+from ..client import Client
+from .options import (
     AsJson,
     Collection,
     Colour,
@@ -18,8 +19,7 @@ from app.cli.options import (
     Region,
     Url,
 )
-from app.cli.output import print_json, print_ranking, print_table
-from app.client import Client
+from .output import print_json, print_ranking, print_table
 
 
 def search(

@@ -6,10 +6,10 @@ from typing import Annotated
 
 import typer
 
-from app.cli.options import DataDir, Key, Url, settings_from
-from app.cli.output import say
-from app.client import Client
-from app.errors import InvalidRequestError
+from ..client import Client
+from ..errors import InvalidRequestError
+from .options import DataDir, Key, Url, settings_from
+from .output import say
 
 
 def serve(
@@ -23,7 +23,7 @@ def serve(
     port: Annotated[int | None, typer.Option(envvar="TEXTUREFIND_PORT", show_default="8000")] = None,
 ) -> None:
     """Serve the web page and the API."""
-    from app.api import observe, server
+    from ..api import observe, server
 
     observe.start_logging()
     server.serve(settings_from(data_dir=data_dir, host=host, port=port))
@@ -31,8 +31,8 @@ def serve(
 
 def worker(data_dir: DataDir = None) -> None:
     """Share the import and fill jobs of a PostgreSQL installation."""
-    from app.api.observe import start_logging
-    from app.catalogue.startup import running_catalogue
+    from ..api.observe import start_logging
+    from ..api.startup import running_catalogue
 
     settings = settings_from(data_dir=data_dir, run_jobs=True)
     if not settings.database_url:

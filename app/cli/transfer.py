@@ -6,13 +6,13 @@ from typing import Annotated, Literal
 
 import typer
 
-from app.catalogue.transfer.archive import open_archive
-from app.catalogue.transfer.manifest import MANIFEST_FILE, read_manifest
-from app.cli.folder_import import FolderImport, Outcome
-from app.cli.options import Collection, Descriptors, Key, Url
-from app.cli.output import print_table, progress_bar, say
-from app.client import Client
-from app.errors import InvalidRequestError
+from ..client import Client
+from ..errors import InvalidRequestError
+from ..transfer.archive import open_archive
+from ..transfer.manifest import MANIFEST_FILE, read_manifest
+from .folder_import import FolderImport, Outcome
+from .options import Collection, Descriptors, Key, Url
+from .output import print_table, progress_bar, say
 
 _KINDS: dict[str, Literal["zip", "csv", "npz"]] = {".zip": "zip", ".csv": "csv", ".npz": "npz"}
 

@@ -15,12 +15,12 @@ from rich.console import Console
 from rich.progress import track
 from rich.table import Table
 
-from app.arrays import Doubles, Integers
-from app.boundaries import METHODS, detect
-from app.boundaries.formats import enlarge
-from app.boundaries.pb import WEIGHTS
-from app.evaluation.boundaries_folder import Drawn, drawn_pictures
-from app.evaluation.boundaries_matching import count_matches
+from ..arrays import Doubles, Integers
+from ..boundaries import METHODS, detect
+from ..boundaries.formats import enlarge
+from ..boundaries.pb import WEIGHTS
+from ..imaging.drawings import Drawn, drawn_pictures
+from .boundaries_matching import count_matches
 
 THRESHOLDS = np.arange(1, 20) / 20
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from app.arrays import Doubles, Floats, Integers, Mask, kernel
+from ..arrays import Doubles, Floats, Integers, Mask, kernel
 
 TOLERANCE = 0.0075
 """How far apart two matched pixels may be, as a share of the picture's diagonal."""

@@ -1,6 +1,5 @@
 """Run the thesis's comparison on a folder of material folders."""
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import ExitStack, closing
@@ -12,27 +11,25 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from app.arrays import Floats, Integers
-from app.errors import InvalidRequestError, NotAPictureError, TooLargeError, UnusablePictureError
-from app.evaluation import scores
-from app.evaluation.methods import Method
-from app.evaluation.results import Confusion, MethodResult, Protocol, Results, Scores, ViewpointScores
-from app.evaluation.samples import Sample, Viewpoint, matching, readable, sample_at
-from app.evaluation.vectors import Describer
-from app.features import WORKING_AREA
-from app.index.dissimilarity import Measure
-from app.index.statistics import Moments, statistics
+from ..arrays import Floats, Integers
+from ..errors import InvalidRequestError, NotAPictureError, TooLargeError, UnusablePictureError
+from ..features import WORKING_AREA
+from ..index.dissimilarity import Measure
+from ..index.statistics import statistics_of
+from . import scores
+from .methods import Method
+from .mistakes import Mistakes
+from .results import MethodResult, Protocol, Results, Scores, ViewpointScores
+from .samples import Sample, Viewpoint, matching, readable, sample_at
+from .vectors import Describer
 
-MOST_PICTURES = 20_000
+MAX_PICTURES = 20_000
 """At one viewpoint. Their dissimilarities take 1.6 GB."""
 LIGHTS = {"0–30°": (0, 30), "31–65°": (31, 65), "66–90°": (66, 90), "all": (0, 90)}
-_CONFUSIONS = 10
-_QUERIES_AT_ONCE = 64
 
 Progress = Callable[[Iterable[Any], str, int], Iterable[Any]]
 """Passes items on while showing them under a title, out of a total."""
 Described = dict[Sample, dict[str, Floats]]
-Mistakes = Counter[tuple[str, str]]
 
 
 def _by_viewpoint(samples: Iterable[Sample]) -> dict[Viewpoint | None, list[Sample]]:
@@ -54,9 +51,9 @@ def _check(folder: Path, samples: Iterable[Sample], skipped: dict[Path, str]) ->
             f"{readable(str(folder))} has too few usable pictures. It needs a subfolder for each of at "
             f"least two materials, and two pictures of one of them from the same viewpoint.{example}"
         )
-    if (most := max(map(len, groups))) > MOST_PICTURES:
+    if (most := max(map(len, groups))) > MAX_PICTURES:
         raise TooLargeError(
-            f"{most:,} pictures share a viewpoint; the limit is {MOST_PICTURES:,}. Choose some with --match."
+            f"{most:,} pictures share a viewpoint; the limit is {MAX_PICTURES:,}. Choose some with --match."
         )
 
 
@@ -69,15 +66,9 @@ def _attempt(describer: Describer, sample: Sample) -> dict[str, Floats] | str:
 
 def _distances(method: Method, vectors: Floats, pool: Executor) -> Floats:
     """[stored, query], by the service's own measure, with the statistics of all these vectors."""
-    known = statistics(method.descriptor.name, Moments.of(vectors))
-    measure = Measure.choose(method.descriptor, known, method.metric)
-    points, distances = measure.embed(vectors), np.empty((len(vectors), len(vectors)), np.float32)
-
-    def fill(start: int) -> None:
-        queries = slice(start, start + _QUERIES_AT_ONCE)
-        distances[:, queries] = measure.compare(points[queries], points).T
-
-    list(pool.map(fill, range(0, len(points), _QUERIES_AT_ONCE)))
+    measure = Measure.choose(method.descriptor, statistics_of(method.descriptor, vectors), method.metric)
+    distances = np.empty((len(vectors), len(vectors)), np.float32)
+    measure.fill(distances.T, vectors, vectors, pool)
     return distances
 
 
@@ -95,60 +86,47 @@ def _by_light(distances: Floats, labels: Integers, samples: Sequence[Sample]) ->
 
 def _score(
     distances: Floats, samples: Sequence[Sample], protocol: Protocol, pool: Executor
-) -> tuple[Scores, Mistakes]:
+) -> tuple[Scores, Integers]:
     names = list(dict.fromkeys(sample.material for sample in samples))
     labels = np.searchsorted(names, [sample.material for sample in samples])
     drawing = pool.submit(scores.one_picture, distances, labels, protocol.draws, protocol.seed)
     recall, precision = scores.retrieval(distances, labels, protocol.retrieved, protocol.count_self)
     drawn = drawing.result()
-    counts = {
-        (names[one], names[two]): int(drawn.confusion[one, two]) for one, two in np.argwhere(drawn.confusion)
-    }
     return Scores(
         accuracy=100 * float(drawn.accuracies.mean()),
         deviation=100 * float(drawn.accuracies.std()),
         by_light=_by_light(distances, labels, samples),
-        recall=100 * recall,
+        recall=100 * recall if len(samples) - (not protocol.count_self) > protocol.retrieved else None,
         mean_average_precision=100 * precision,
-    ), Counter(counts)
+    ), drawn.confusion
 
 
 def _mean(rows: Sequence[Scores]) -> Scores:
     lit = {name: [row.by_light[name] for row in rows if name in row.by_light] for name in LIGHTS}
+    recalls = [row.recall for row in rows if row.recall is not None]
     return Scores(
         accuracy=fmean(row.accuracy for row in rows),
         deviation=fmean(row.deviation for row in rows),
         by_light={name: fmean(values) for name, values in lit.items() if values},
-        recall=fmean(row.recall for row in rows),
+        recall=fmean(recalls) if len(recalls) == len(rows) else None,
         mean_average_precision=fmean(row.mean_average_precision for row in rows),
     )
 
 
-def _worst(counts: Mistakes) -> list[Confusion]:
-    totals: Counter[str] = Counter()
-    for (material, _), count in counts.items():
-        totals[material] += count
-    pairs = [
-        Confusion(true, named, 100 * count / totals[true])
-        for (true, named), count in counts.items()
-        if true != named
-    ]
-    return sorted(pairs, key=lambda pair: -pair.share)[:_CONFUSIONS]
-
-
 def _run(method: Method, described: Described, protocol: Protocol, pool: Executor) -> MethodResult:
-    viewpoints, counts = [], Mistakes()
+    viewpoints, mistakes = [], Mistakes()
     for viewpoint, samples in _by_viewpoint(described).items():
         vectors = np.array([described[sample][method.descriptor.name] for sample in samples])
-        found, named = _score(_distances(method, vectors, pool), samples, protocol, pool)
+        distances = _distances(method, vectors, pool)
+        found, confusion = _score(distances, samples, protocol, pool)
         viewpoints.append(ViewpointScores(viewpoint, found))
-        counts += named
+        mistakes.add(samples, distances, confusion)
     return MethodResult(
         descriptor=method.descriptor.name,
         metric=method.metric,
         mean=_mean([row.scores for row in viewpoints]),
         viewpoints=viewpoints,
-        confusions=_worst(counts),
+        confusions=mistakes.worst(),
     )
 
 

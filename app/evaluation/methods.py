@@ -1,12 +1,19 @@
 """A method is a descriptor with a dissimilarity."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from itertools import chain, count
+from typing import TypeAlias
 
-from app.features import DESCRIPTORS, Descriptor, lookup, thesis
-from app.features.descriptor import COMMON_METRICS
-from app.index.dissimilarity import Measure
-from app.index.statistics import statistics
+from ..errors import InvalidRequestError
+from ..features import Descriptor, all_descriptors, lookup, thesis
+from ..features.own import Function, as_descriptor, imported
+from ..index.dissimilarity import Measure
+from ..index.metrics import METRICS, general_metrics
+from ..index.statistics import statistics
+
+Choice: TypeAlias = str | Descriptor | Function
+"""A descriptor by name, or a user's own."""
 
 
 @dataclass(frozen=True)
@@ -17,24 +24,50 @@ class Method:
     metric: str
 
 
-def _with_usual_metrics(descriptors: Sequence[Descriptor]) -> list[Method]:
+def _with_usual_metrics(descriptors: Iterable[Descriptor]) -> list[Method]:
+    general = general_metrics()
     return [
         Method(descriptor, metric)
         for descriptor in descriptors
-        for metric in (COMMON_METRICS if descriptor.metric in COMMON_METRICS else [descriptor.metric])
+        for metric in (general if descriptor.metric in general else [descriptor.metric])
     ]
 
 
-def _named(choice: str) -> list[Method]:
-    groups = {"all": tuple(DESCRIPTORS.values()), "thesis": thesis.DESCRIPTORS}
-    if choice in groups:
-        return _with_usual_metrics(groups[choice])
-    name, _, metric = choice.partition(":")
-    descriptor = lookup(name)
-    return [Method(descriptor, Measure.choose(descriptor, statistics(name), metric).metric)]
+def _method(descriptor: Descriptor, metric: str | None = None) -> Method:
+    return Method(descriptor, Measure.choose(descriptor, statistics(descriptor), metric).metric)
 
 
-def parse_methods(choices: Sequence[str]) -> list[Method]:
-    """Each choice is `NAME`, `NAME:METRIC`, `thesis` or `all`, or several of those between commas."""
-    words = (word.strip() for choice in choices for word in choice.split(","))
-    return list(dict.fromkeys(method for word in words for method in _named(word)))
+def _named(word: str) -> list[Method]:
+    groups = {"all": tuple(all_descriptors().values()), "thesis": thesis.DESCRIPTORS}
+    if word in groups:
+        return _with_usual_metrics(groups[word])
+    name, *rest = word.split(":", 2)
+    if name in all_descriptors() or not rest or rest[0] in METRICS:
+        return [_method(lookup(name), ":".join(rest))]
+    function, *metric = rest
+    own = imported(name, function)
+    return [_method(replace(own, metric=metric[0]) if metric else own)]
+
+
+def parse_methods(choices: Iterable[Choice]) -> list[Method]:
+    """The methods that a user asked for, each once.
+
+    Text is `NAME`, `NAME:METRIC`, `module:function`, `module:function:METRIC`, `thesis` or `all`, or several
+    of those between commas. A user's own descriptor is numbered if its name is taken.
+    """
+    methods: list[Method] = []
+    for choice in choices:
+        if isinstance(choice, str):
+            methods += [method for word in choice.split(",") for method in _named(word.strip())]
+        else:
+            methods.append(_method(as_descriptor(choice)))
+    if not methods:
+        raise InvalidRequestError("Name at least one method, such as `classic` or `all`.")
+    taken = dict(all_descriptors())
+    return [Method(_renamed(each.descriptor, taken), each.metric) for each in dict.fromkeys(methods)]
+
+
+def _renamed(descriptor: Descriptor, taken: dict[str, Descriptor]) -> Descriptor:
+    names = chain([descriptor.name], (f"{descriptor.name}_{number}" for number in count(2)))
+    name = next(name for name in names if taken.setdefault(name, descriptor) is descriptor)
+    return descriptor if name == descriptor.name else replace(descriptor, name=name)

@@ -5,7 +5,7 @@ from itertools import cycle
 
 from matplotlib.figure import Figure
 
-from app.evaluation.results import MethodResult, Results
+from .results import MethodResult, Results
 
 
 def _accuracy_bars(results: Results) -> Figure:

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from app.evaluation.samples import Viewpoint
+from ..errors import InvalidRequestError
+from .samples import Viewpoint
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -15,6 +16,10 @@ class Protocol:
     count_self: bool = False
     native: bool = False
 
+    def __post_init__(self) -> None:
+        if min(self.draws, self.retrieved) < 1 or self.seed < 0:
+            raise InvalidRequestError("`draws` and `recall_at` must be at least 1, and `seed` at least 0.")
+
 
 @dataclass(frozen=True, kw_only=True)
 class Scores:
@@ -25,7 +30,8 @@ class Scores:
     """Of the accuracy, between draws."""
     by_light: dict[str, float]
     """Accuracy when trained at perpendicular light, by the query's light. Empty if there is no such light."""
-    recall: float
+    recall: float | None
+    """None if a query retrieves every picture anyway."""
     mean_average_precision: float
 
 
@@ -44,6 +50,8 @@ class Confusion:
     material: str
     mistaken_for: str
     share: float
+    pictures: tuple[str, str]
+    """The nearest two pictures of these materials, as paths below the folder."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -69,6 +77,18 @@ class MethodResult:
                 groups.setdefault(f"{row.viewpoint[0]}°", []).append(row.scores.accuracy)
         return {name: sum(values) / len(values) for name, values in groups.items()}
 
+    def columns(self, retrieved: int) -> dict[str, float]:
+        """Its scores, by heading. Those that the pictures cannot support are left out."""
+        mean, views = self.mean, self.by_view()
+        return {
+            "accuracy": mean.accuracy,
+            "deviation": mean.deviation,
+            **{f"view {name}": value for name, value in views.items() if len(views) > 1},
+            **{f"light {name}": value for name, value in mean.by_light.items()},
+            **({} if mean.recall is None else {f"recall at {retrieved}": mean.recall}),
+            "MAP": mean.mean_average_precision,
+        }
+
 
 @dataclass(frozen=True, kw_only=True)
 class Results:
@@ -86,3 +106,18 @@ class Results:
     def best(self) -> MethodResult:
         """The method with the highest one-picture accuracy."""
         return max(self.methods, key=lambda method: method.mean.accuracy)
+
+    def table(self, decimals: int = 1) -> list[list[str]]:
+        """A row of headings, then a row for each method."""
+        rows = {method.label: method.columns(self.protocol.retrieved) for method in self.methods}
+        return [
+            ["method", *rows[self.best.label]],
+            *([label, *(f"{value:.{decimals}f}" for value in row.values())] for label, row in rows.items()),
+        ]
+
+    def __repr__(self) -> str:
+        widths = [max(map(len, column)) for column in zip(*self.table(), strict=True)]
+        return "\n".join(
+            "  ".join([label.ljust(widths[0]), *map(str.rjust, cells, widths[1:])])
+            for label, *cells in self.table()
+        )

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from fnmatch import fnmatch
 from pathlib import Path
 
-from app.imaging.folders import pictures_in
+from ..imaging.folders import pictures_in
 
 _ANGLE = re.compile(r"(?<![a-z])(tl|tv|pv)_?(\d{3})(?!\d)", re.IGNORECASE)
 
@@ -19,6 +19,8 @@ class Sample:
     """One picture of a material. Angles are None where its path does not give them."""
 
     path: Path
+    name: str
+    """Its path below the experiment's folder."""
     material: str
     light: int | None = None
     """The light's declination from the surface's normal, in degrees."""
@@ -42,7 +44,7 @@ def sample_at(path: Path, folder: Path) -> Sample:
     material, *rest = path.relative_to(folder).parts
     angles = {key.lower(): int(degrees) for key, degrees in _ANGLE.findall("/".join(rest))}
     viewpoint = (angles["tv"], angles.get("pv", 0)) if "tv" in angles else None
-    return Sample(path, readable(material), angles.get("tl"), viewpoint)
+    return Sample(path, "/".join([material, *rest]), readable(material), angles.get("tl"), viewpoint)
 
 
 def readable(name: str) -> str:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from app.arrays import Doubles, Floats, Integers, Mask, kernel
+from ..arrays import Doubles, Floats, Integers, Mask, kernel
 
 _DRAWS_AT_ONCE = 1000
 

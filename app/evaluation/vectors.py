@@ -9,10 +9,12 @@ from pathlib import Path
 
 import numpy as np
 
-from app.arrays import Floats
-from app.errors import InvalidRequestError, TooLargeError
-from app.features import Descriptor, describe, describe_many
-from app.imaging.decode import decode
+from ..arrays import Floats
+from ..errors import InvalidRequestError, TooLargeError
+from ..features import Descriptor
+from ..features.picture import Picture
+from ..features.registry import BUILT_IN
+from ..imaging.decode import decode
 
 NATIVE_LIMIT = 4096 * 4096
 """The most pixels that are described at native size."""
@@ -21,7 +23,7 @@ NATIVE_LIMIT = 4096 * 4096
 def _recipe(descriptor: Descriptor, area: int | None) -> str:
     """How vectors are made. The vector of a fixed picture tells one fit of a descriptor from another."""
     probe = np.random.default_rng(0).integers(0, 256, (64, 64, 3), dtype=np.uint8)
-    fingerprint = hashlib.sha256(describe(probe, descriptor.name).tobytes()).hexdigest()[:16]
+    fingerprint = hashlib.sha256(descriptor.describe(Picture(probe)).tobytes()).hexdigest()[:16]
     return f"{version('texturefind')} {descriptor.name} {descriptor.version} {area} {fingerprint}"
 
 
@@ -30,7 +32,9 @@ class Describer:
 
     def __init__(self, descriptors: Sequence[Descriptor], area: int | None, cache: Path | None) -> None:
         self._area = area
-        self._keys = {row.name: _recipe(row, area) for row in descriptors}
+        self._descriptors = {row.name: row for row in descriptors}
+        # A user's own function may be edited between runs in ways that no probe would show.
+        self._keys = {row.name: _recipe(row, area) for row in descriptors if row in BUILT_IN.values()}
         self._lock = threading.Lock()
         try:
             if cache:
@@ -58,12 +62,15 @@ class Describer:
         known = {
             name: np.frombuffer(kept[key], np.float32) for name, key in self._keys.items() if key in kept
         }
-        if missing := [name for name in self._keys if name not in known]:
+        if missing := [name for name in self._descriptors if name not in known]:
             pixels = decode(data, self._area, trim=True).pixels
             if pixels.shape[0] * pixels.shape[1] > NATIVE_LIMIT:
                 raise TooLargeError("The picture is over 4096×4096 px. Crop it, or leave out --native.")
-            known |= describe_many(pixels, missing, self._area)
-            fresh = [(content, self._keys[name], known[name].tobytes()) for name in missing]
+            picture = Picture(pixels, self._area)
+            known |= {name: self._descriptors[name].describe(picture) for name in missing}
+            fresh = [
+                (content, self._keys[name], known[name].tobytes()) for name in missing if name in self._keys
+            ]
             with self._lock, self._database:
                 self._database.executemany("REPLACE INTO vectors VALUES (?, ?, ?)", fresh)
         return known

@@ -1,13 +1,20 @@
 """Texture descriptors: pixels in, vectors out."""
 
-from app.features.descriptor import Descriptor
-from app.features.picture import WORKING_AREA
-from app.features.registry import DESCRIPTORS, describe, describe_many, lookup, warm_up, why_unavailable
+from .descriptor import Descriptor
+from .picture import WORKING_AREA
+from .registry import (
+    all_descriptors,
+    describe,
+    describe_many,
+    lookup,
+    warm_up,
+    why_unavailable,
+)
 
 __all__ = [
-    "DESCRIPTORS",
     "WORKING_AREA",
     "Descriptor",
+    "all_descriptors",
     "describe",
     "describe_many",
     "lookup",

@@ -6,11 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from app.arrays import Floats
-from app.features.picture import Picture
+from ..arrays import Floats
+from .picture import Picture
 
-COMMON_METRICS = ("l1", "l0.2", "fc3")
+MAX_VALUE = 2**14
+"""The values of a stored vector must be within ± this, for its collection's statistics to be exact."""
 STEP = 2.0**-14
+"""The values of a `stepped` descriptor are whole multiples of this, so they fit in 16 bits."""
 
 
 class Parts(NamedTuple):
@@ -23,7 +25,10 @@ class Parts(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Descriptor:
-    """One row of the registry."""
+    """A way to turn a picture into a vector, with what a search needs to know about that vector.
+
+    `texturefind.descriptor` makes one from a plain function.
+    """
 
     name: str
     version: int
@@ -41,20 +46,19 @@ class Descriptor:
     shade_size: int = 0
     """How many values after those are the mean colour as it was seen, which tells near shades apart."""
     colour: float | None = None
-    """The default weight of colour and shade, from 0 to 1."""
+    """The default weight of colour and shade, from 0 to 1. None if a search cannot weigh them."""
     stepped: bool = False
     """Whether its values, all within ±1, are rounded to whole `STEP`s, which halves an index's memory."""
+    calibration: str = ""
+    """The name of its coefficients among the fitted `confidence` values. If empty, it gives no confidence."""
+    prior: Callable[[], Floats] | None = None
+    """Gives 2×size: each value's typical mean and deviation, for collections too small to have their own."""
     uses_network: bool = False
     """Whether it runs the network, and so can describe a surface of any shape."""
     stored_vectors: int = 1
     """How many vectors a stored image has. A search counts the nearest."""
     previous: "Descriptor | None" = None
     """The version before. Its stored vectors answer searches until this version's have been made."""
-
-    @property
-    def metrics(self) -> tuple[str, ...]:
-        """The dissimilarities that it takes, its default first."""
-        return tuple(dict.fromkeys((self.metric, *COMMON_METRICS)))
 
     @property
     def stored_size(self) -> int:

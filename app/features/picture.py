@@ -5,9 +5,11 @@ from typing import Any, TypeVar, TypeVarTuple, cast
 
 import numpy as np
 
-from app.arrays import Mask, Pixels
-from app.errors import InvalidRequestError, UnusablePictureError
-from app.features.reduction import to_working_size
+from ..arrays import Mask, Pixels
+from ..errors import InvalidRequestError, UnusablePictureError
+from ..imaging.decode import Encoded, decode
+from ..imaging.region import Region
+from ..imaging.resize import reduce_to
 
 WORKING_AREA = 256 * 256
 """Larger pictures are reduced to this many pixels, so every copy of a photo is described alike."""
@@ -29,7 +31,7 @@ class Picture:
             raise InvalidRequestError(f"Pixels must be H×W×3 uint8, not {pixels.shape} {pixels.dtype}.")
         # One memory layout, so that each kernel is compiled once.
         self.pixels: Pixels = np.require(
-            to_working_size(pixels, area) if area and shown is None else pixels, requirements=["C", "W"]
+            reduce_to(pixels, area) if area and shown is None else pixels, requirements=["C", "W"]
         )
         self.shown = shown
         self._shared: dict[Hashable, Any] = {}
@@ -47,3 +49,8 @@ class Picture:
         if key not in self._shared:
             self._shared[key] = step(self, *arguments)
         return cast("_Result", self._shared[key])
+
+
+def read_whole(data: Encoded, region: Region | None = None) -> Pixels:
+    """A picture or a region as it is, at the descriptors' working size."""
+    return decode(data, WORKING_AREA, region, trim=True).pixels

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import numpy as np
 
-from app.arrays import Floats
+from ..arrays import Floats
 
 PRIORS = Path(__file__).with_name("prior_values")
 
 
 @cache
 def prior(name: str) -> Floats:
-    """2×size: the mean and the deviation of each value over many materials."""
+    """2×size: the mean and the deviation of each value of a built-in descriptor, over many materials."""
     return np.asarray(np.load(PRIORS / f"{name}.npy"), np.float32)

@@ -5,20 +5,28 @@ from functools import cache
 
 import numpy as np
 
-from app.arrays import Floats, Pixels
-from app.errors import InvalidRequestError, ModelUnavailableError
-from app.features import fitted, thesis
-from app.features.descriptor import Descriptor
-from app.features.picture import WORKING_AREA, Picture
+from ..arrays import Floats, Pixels
+from ..errors import InvalidRequestError, ModelUnavailableError
+from . import fitted, plugins, thesis
+from .descriptor import Descriptor
+from .picture import WORKING_AREA, Picture
 
-DESCRIPTORS: dict[str, Descriptor] = {row.name: row for row in (*fitted.DESCRIPTORS, *thesis.DESCRIPTORS)}
+BUILT_IN = {row.name: row for row in (*fitted.DESCRIPTORS, *thesis.DESCRIPTORS)}
+
+
+@cache
+def all_descriptors() -> dict[str, Descriptor]:
+    """The built-in descriptors, then those that installed packages register."""
+    return BUILT_IN | {row.name: row for row in plugins.registered(taken=BUILT_IN)}
 
 
 def lookup(name: str) -> Descriptor:
-    """The registry's row for `name`."""
-    if name not in DESCRIPTORS:
-        raise InvalidRequestError(f"There is no descriptor {name!r}. Use one of: {', '.join(DESCRIPTORS)}.")
-    return DESCRIPTORS[name]
+    """The descriptor with this name."""
+    if name not in all_descriptors():
+        raise InvalidRequestError(
+            f"There is no descriptor {name!r}. Use one of: {', '.join(all_descriptors())}."
+        )
+    return all_descriptors()[name]
 
 
 def describe_many(pixels: Pixels, names: Iterable[str], area: int | None = WORKING_AREA) -> dict[str, Floats]:
@@ -39,7 +47,9 @@ def warm_up(names: Iterable[str]) -> None:
 
 @cache
 def why_unavailable(name: str) -> str | None:
-    """The reason, if this process cannot get a descriptor's weights."""
+    """The reason, if this process lacks a descriptor or cannot get its weights."""
+    if name not in all_descriptors():
+        return f"{name} is not installed here. Install the package that provides it, or upgrade texturefind."
     try:
         warm_up([name])
     except ModelUnavailableError as error:

@@ -4,10 +4,10 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from app.errors import TooLargeError
+from ..errors import TooLargeError
 
-MOST_PIXELS = 128_000_000
-MOST_BYTES = 1_600_000_000
+MAX_PIXELS = 128_000_000
+MAX_BYTES = 1_600_000_000
 
 _room = threading.Condition()
 _turn = threading.Lock()
@@ -16,17 +16,17 @@ _in_flight = 0
 
 @contextmanager
 def reserve(width: int, height: int, bytes_per_pixel: float) -> Iterator[None]:
-    """Wait until the decodes in flight, this one included, need at most `MOST_BYTES` between them."""
+    """Wait until the decodes in flight, this one included, need at most `MAX_BYTES` between them."""
     global _in_flight
-    most = min(MOST_PIXELS, MOST_BYTES / bytes_per_pixel)
+    most = min(MAX_PIXELS, MAX_BYTES / bytes_per_pixel)
     if width * height > most:
         raise TooLargeError(
             f"The picture is {width}×{height} px, over the limit of {most // 10**6:.0f} megapixels"
-            + (". Send a smaller copy." if most == MOST_PIXELS else " for its kind. Send it as a JPEG.")
+            + (". Send a smaller copy." if most == MAX_PIXELS else " for its kind. Send it as a JPEG.")
         )
     needed = int(width * height * bytes_per_pixel)
     with _turn, _room:  # Taking turns keeps a stream of small pictures from starving a large one.
-        _room.wait_for(lambda: _in_flight + needed <= MOST_BYTES)
+        _room.wait_for(lambda: _in_flight + needed <= MAX_BYTES)
         _in_flight += needed
     try:
         yield

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
-from app.arrays import Doubles
-from app.errors import NotAPictureError
+from ..arrays import Doubles
+from ..errors import NotAPictureError
 
 _D65 = (0.3127, 0.3290)
 _BT709 = ((0.64, 0.33), (0.30, 0.60), (0.15, 0.06))

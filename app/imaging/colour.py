@@ -6,8 +6,8 @@ from functools import lru_cache
 import numpy as np
 from PIL import Image, ImageCms, ImageOps
 
-from app.errors import UnusablePictureError
-from app.imaging.code_points import CodePoints
+from ..errors import UnusablePictureError
+from .code_points import CodePoints
 
 
 def to_srgb(image: Image.Image, space: bytes | CodePoints | None) -> Image.Image:

@@ -11,18 +11,18 @@ import numpy as np
 import pillow_heif
 from PIL import ExifTags, Image, ImageFile, PngImagePlugin, UnidentifiedImageError
 
-from app.arrays import Pixels
-from app.errors import NotAPictureError, TexturefindError
-from app.imaging import tiff
-from app.imaging.budget import reserve
-from app.imaging.code_points import code_points_of
-from app.imaging.colour import to_srgb
-from app.imaging.depth import load_eight_bits
-from app.imaging.jpeg import load_jpeg
-from app.imaging.loaded import Loaded
-from app.imaging.region import Region
-from app.imaging.resize import OVERSAMPLING, fitted_size, resample
-from app.lazy import lazy
+from ..arrays import Pixels
+from ..errors import NotAPictureError, TexturefindError
+from ..lazy import lazy
+from . import tiff
+from .budget import reserve
+from .code_points import code_points_of
+from .colour import to_srgb
+from .depth import from_array, load_eight_bits
+from .jpeg import load_jpeg
+from .loaded import Loaded
+from .region import Region
+from .resize import OVERSAMPLING, fitted_size, resample
 
 pillow_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False, decode_threads=1)
 Image.MAX_IMAGE_PIXELS = None  # `reserve` has the limit, and its refusal names it.
@@ -30,6 +30,8 @@ PngImagePlugin.MAX_TEXT_CHUNK = PngImagePlugin.MAX_TEXT_MEMORY  # Photoshop leav
 # glibc keeps freed blocks of up to 32 MB for each thread that used them, and gives larger ones back.
 Image.core.set_block_size(1 << 26)  # type: ignore[attr-defined]
 
+Encoded = bytes | Image.Image
+"""A file's content, or a picture that Pillow holds."""
 FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "AVIF", "HEIF", "BMP", "GIF")
 _BYTES_PER_PIXEL = {"WEBP": 22, "AVIF": 22, "HEIF": 22}
 """The memory that a decode takes at its peak. For the other formats it is `_THREE_COPIES`."""
@@ -65,7 +67,7 @@ class _Wanted(NamedTuple):
 
 
 def decode(
-    data: bytes,
+    data: Encoded,
     area: int | None = None,
     region: Region | None = None,
     trim: bool = False,
@@ -77,6 +79,8 @@ def decode(
     later: it is reduced only by whole factors, which is quick, and keeps `area` pixels or more.
     """
     wanted = _Wanted(area, region, trim, at_least)
+    if isinstance(data, Image.Image):
+        return _finish(_already_open(data), wanted)
     if not data:
         raise NotAPictureError(f"The file is empty. {_ADVICE}")
     try:
@@ -90,6 +94,14 @@ def decode(
         raise NotAPictureError(
             f"The picture is damaged or cut short ({error}). Save it again from the original."
         ) from error
+
+
+def _already_open(image: Image.Image) -> Loaded:
+    """A caller's own image, which must not be changed."""
+    pixels = image.copy() if image.mode not in ("I", "F", "I;16", "I;16B") else from_array(np.asarray(image))
+    loaded = Loaded(pixels, image.size, "", image.info.get("icc_profile"), _orientation(image))
+    loaded.turn_upright()
+    return loaded
 
 
 @contextmanager

@@ -4,7 +4,7 @@ import io
 
 from PIL import Image
 
-from app.arrays import Pixels
+from ..arrays import Pixels
 
 
 def to_jpeg(pixels: Pixels, quality: int = 85) -> bytes:

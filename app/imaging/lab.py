@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from app.arrays import Floats, Pixels
+from ..arrays import Floats, Pixels
 
 _CODES = np.arange(256) / 255
 _LINEAR = np.where(_CODES > 0.04045, ((_CODES + 0.055) / 1.055) ** 2.4, _CODES / 12.92).astype(np.float32)

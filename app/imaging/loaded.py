@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from PIL import Image
 
-from app.imaging.code_points import CodePoints
+from .code_points import CodePoints
 
 _UPRIGHTING = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,

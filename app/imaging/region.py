@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple, Self
 
-from app.errors import InvalidRequestError
+from ..errors import InvalidRequestError
 
 _NUMBER = re.compile(r"\s*\d{1,9}(?:\.\d*)?\s*", re.ASCII)
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from PIL import Image
 
-from app.arrays import Pixels
+from ..arrays import Pixels
 
 OVERSAMPLING = 1.5
 """Cheap reductions (JPEG scaling, block averages) stop at this multiple of the final size."""

@@ -12,11 +12,11 @@ from numpy.typing import NDArray
 from PIL import Image
 from tifffile import COMPRESSION, EXTRASAMPLE, PHOTOMETRIC
 
-from app.errors import NotAPictureError
-from app.imaging.budget import reserve
-from app.imaging.colour import to_srgb
-from app.imaging.depth import to_eight_bits
-from app.imaging.loaded import Loaded
+from ..errors import NotAPictureError
+from .budget import reserve
+from .colour import to_srgb
+from .depth import to_eight_bits
+from .loaded import Loaded
 
 SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 _MODES = {

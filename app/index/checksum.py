@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from app.arrays import Integers, kernel
-from app.index.dissimilarity import read_only
-from app.index.interface import Rows
+from ..arrays import Integers, kernel
+from .dissimilarity import read_only
+from .interface import Rows
 
 MODULUS = 2**63
 """The checksum of several batches is the sum of theirs, modulo this, in any order."""

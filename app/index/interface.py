@@ -5,10 +5,10 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
-from app.arrays import Floats, Integers
-from app.features import Descriptor
-from app.index.dissimilarity import Measure
-from app.index.statistics import Statistics
+from ..arrays import Floats, Integers
+from ..features import Descriptor
+from .dissimilarity import Measure
+from .statistics import Statistics
 
 
 @dataclass(frozen=True)

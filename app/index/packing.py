@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from app.arrays import Floats
-from app.features.descriptor import STEP, Descriptor
+from ..arrays import Floats
+from ..features.descriptor import STEP, Descriptor
 
 Packed = NDArray[np.float32 | np.int16]
 """Integers count steps of `STEP`."""

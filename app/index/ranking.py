@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from app.arrays import Doubles, Floats, Integers
-from app.index.interface import Hit, Query, Rows
+from ..arrays import Doubles, Floats, Integers
+from .interface import Hit, Query, Rows
 
 EXACT_ROWS = 20_000
 """Collections and filters with fewer vectors than this are scanned in full."""
@@ -14,20 +14,6 @@ SHORT_LIST = 48
 """How many candidates `VectorIndex.neighbours` takes."""
 _CANDIDATES_A_RESULT = 8
 _DEEPEST_FOR_REACH = 16_000
-
-
-class _Caution(NamedTuple):
-    spare: int
-    """Candidates to begin with, besides those for each result."""
-    margin: float
-    """A list must go this many times deeper than its last leader."""
-    reach: float
-    """Its last squared distance must be this many times its k-th, lest near copies fill it."""
-
-
-_USUAL = _Caution(spare=128, margin=5, reach=0)
-_CAUTIONS = {"l0.2": _Caution(spare=896, margin=2, reach=1.4)}
-"""L0.2 rewards a few nearly equal values, which no sketch sees, so a leader may come from far down."""
 
 
 class Scored(NamedTuple):
@@ -74,7 +60,7 @@ def best_places(scored: Scored, k: int) -> Integers:
         enough *= 8
 
 
-def leaders(parts: Iterable[Scored], k: int) -> Scored:
+def top_k(parts: Iterable[Scored], k: int) -> Scored:
     """The best images of the k nearest materials, holding only one of the parts at a time."""
     kept = joined(part.take(best_places(part, k)) for part in parts)
     return kept.take(best_places(kept, k))
@@ -88,23 +74,25 @@ def as_hits(scored: Scored) -> list[Hit]:
 def rerank(
     query: Query, candidates: Callable[[int], tuple[Scored, Floats]], unindexed: Scored, most: int
 ) -> Scored | None:
-    """The leaders among an index's candidates and the vectors that it lacks. None if `most` are too few.
+    """The top k among an index's candidates and the vectors that it lacks. None if `most` are too few.
 
     `candidates(depth)` gives up to `depth` of them in the index's order, scored, and the index's own
-    squared distances. That order is trusted once every leader comes from near its top; until then the
+    squared distances. That order is trusted once each of the top k comes from near its top; until then the
     depth grows. So the depth follows the query, the metric and the number of images of a material.
     """
-    caution = _CAUTIONS.get(query.measure.metric, _USUAL)
-    depth = caution.spare + _CANDIDATES_A_RESULT * query.k
+    oversampling = query.measure.definition.oversampling
+    depth = oversampling.spare + _CANDIDATES_A_RESULT * query.k
     while depth <= most:
-        found, rough = candidates(depth)
+        found, approximate = candidates(depth)
         scored = joined([unindexed, found])
         best = best_places(scored, query.k)
         if len(best) < query.k or len(found.images) < depth // 2:
             depth *= 4
             continue
-        needed = int(caution.margin * (best.max() - len(unindexed.images)))
-        cramped = rough[-1] < caution.reach * rough[query.k] and 2 * depth <= min(most, _DEEPEST_FOR_REACH)
+        needed = int(oversampling.margin * (best.max() - len(unindexed.images)))
+        cramped = approximate[-1] < oversampling.reach * approximate[query.k] and 2 * depth <= min(
+            most, _DEEPEST_FOR_REACH
+        )
         if needed <= len(found.images) and not cramped:
             return scored.take(best)
         depth = max(2 * depth, needed + depth // 4)

@@ -5,16 +5,16 @@ from typing import Self
 
 import numpy as np
 
-from app.arrays import Floats, Integers
-from app.features.priors import prior
+from ..arrays import Doubles, Floats, Integers
+from ..features.descriptor import MAX_VALUE, Descriptor
 
 ENOUGH_PICTURES = 30
 """From this many pictures on, the statistics are the collection's own."""
 _LEAST_DEVIATION = 0.01
 """As a share of the prior's, so that a feature that is constant here cannot drown the others."""
+_ROUNDING = 1e-6
 _UNIT = 2.0**20
 _LIMB = 2.0**16
-_LARGEST = 2.0**14
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class Moments:
     @classmethod
     def of(cls, vectors: Floats) -> Self:
         """The moments of N×size vectors; N may be 0."""
-        fixed = np.rint(vectors.astype(np.float64).clip(-_LARGEST, _LARGEST) * _UNIT)
+        fixed = np.rint(vectors.astype(np.float64).clip(-MAX_VALUE, MAX_VALUE) * _UNIT)
         high = np.rint(fixed / _LIMB)
         low = fixed - high * _LIMB
         terms = (fixed, high * high, high * low, low * low)
@@ -62,19 +62,36 @@ class Moments:
         return Moments(self.count - other.count, self.sums - other.sums)
 
 
-def statistics(name: str, moments: Moments | None = None) -> Statistics:
-    """The statistics of descriptor `name`. Below 30 pictures they are shrunk toward its prior.
+def statistics(descriptor: Descriptor, moments: Moments | None = None) -> Statistics:
+    """A collection's statistics. Below 30 pictures they are shrunk toward the descriptor's prior, if any.
 
     Of an image with several vectors, the first counts.
     """
-    prior_mean, prior_deviation = prior(name)
     if moments is None or moments.count == 0:
-        return Statistics(prior_mean, prior_deviation)
-    total, high_high, high_low, low_low = moments.sums[:, : len(prior_mean)] / moments.count
+        return (
+            Statistics(*descriptor.prior()) if descriptor.prior else _alone(*np.zeros((2, descriptor.size)))
+        )
+    total, high_high, high_low, low_low = moments.sums[:, : descriptor.size] / moments.count
     own_mean = total / _UNIT
     own_variance = (high_high * _LIMB**2 + 2 * high_low * _LIMB + low_low) / _UNIT**2 - own_mean**2
+    if not descriptor.prior:
+        return _alone(own_mean, np.sqrt(own_variance.clip(0)))
+    prior_mean, prior_deviation = descriptor.prior()
     share = min(1, (1 - 1 / moments.count) / (1 - 1 / ENOUGH_PICTURES))  # By degrees of freedom.
     mean = share * own_mean + (1 - share) * prior_mean
     variance = share * own_variance.clip(0) + (1 - share) * prior_deviation**2
     deviation = np.maximum(np.sqrt(variance), _LEAST_DEVIATION * prior_deviation)
     return Statistics(mean.astype(np.float32), deviation.astype(np.float32))
+
+
+def statistics_of(descriptor: Descriptor, vectors: Floats) -> Statistics:
+    """The statistics of a collection that holds these vectors. A user's own may be of any magnitude."""
+    if descriptor.prior or not len(vectors):
+        return statistics(descriptor, Moments.of(vectors))
+    return _alone(vectors.mean(0, np.float64), vectors.std(0, np.float64))
+
+
+def _alone(mean: Doubles, deviation: Doubles) -> Statistics:
+    """With no prior to go by, a value that does not vary is left unscaled."""
+    varies = deviation > _ROUNDING * np.abs(mean)
+    return Statistics(mean.astype(np.float32), np.where(varies, deviation, 1).astype(np.float32))

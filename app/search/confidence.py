@@ -2,9 +2,9 @@
 
 The candidates and "none of these" compete in a conditional logit (McFadden 1974). A candidate's score
 falls with its differences in pattern, colour and chroma, and rises with those of the runners-up: in a
-catalogue of look-alikes, a result has to be nearer to be believed. That chance is then multiplied by the
-chance that the photo is not of another colourway, which the catalogue may lack. `app.training.confidence`
-fits it all.
+catalogue of look-alikes, a result has to be nearer to be believed. That probability is then multiplied by the
+probability that the photo is not of another colourway, which the catalogue may lack.
+`texturefind.training.confidence` fits it all.
 
 The runners-up also account for the catalogue's size: the more materials it has, the nearer they are.
 
@@ -16,12 +16,11 @@ import math
 
 import numpy as np
 
-from app.arrays import Doubles, Floats
-from app.features import Descriptor
-from app.features.fitted.fit_files import in_use
-from app.index.cosine import colour_gaps, differences
-from app.index.dissimilarity import Measure
-from app.schemas import Verdict
+from ..arrays import Doubles, Floats
+from ..index.cosine import CHROMA, COLOUR, PATTERN, colour_gaps, differences
+from ..index.dissimilarity import Measure
+from ..models.fit_files import in_use
+from ..schemas import Verdict
 
 RIVALS = 16
 """A search ranks at least this many materials, whatever its k, so that confidence does not depend on k."""
@@ -50,33 +49,29 @@ _OTHER_COLOURWAY = 0.1
 """Times `colour`, the odds beforehand that a photo of a stored pattern is of a colourway that is not."""
 
 
-def table_name(descriptor: Descriptor) -> str:
-    """The name of a descriptor's coefficients in the fitted part `confidence`."""
-    return f"{descriptor.name}.{descriptor.version}"
-
-
 def evidence(apart: Doubles) -> Doubles:
     """…×N×7 `TERMS` of each candidate's score, from …×N×3 `differences` in order of rank.
 
     By their logarithms, the differences count relative to the runners-up's.
     """
-    runners_up = apart[..., 1:RIVALS, :2]
+    bent = apart[..., [PATTERN, COLOUR]]
+    runners_up = bent[..., 1:RIVALS, :]
     background = (runners_up.sum(-2, keepdims=True) + _UNRELATED) / (runners_up.shape[-2] + 1)
-    own = np.concatenate([np.log(apart[..., :2] + _KNEES), apart[..., 2:], apart[..., :1]], -1)
-    rivals = np.broadcast_to(np.log(background + _KNEES), apart[..., :2].shape)
-    return np.concatenate([own, rivals, np.ones_like(own[..., :1])], -1)
+    rivals = np.broadcast_to(np.log(background + _KNEES), bent.shape)
+    constant = np.ones_like(apart[..., [PATTERN]])
+    return np.concatenate([np.log(bent + _KNEES), apart[..., [CHROMA, PATTERN]], rivals, constant], -1)
 
 
-def chances(scores: Doubles) -> Doubles:
-    """Each candidate's chance against the nearest candidates and "none of these", which scores 0."""
+def probabilities(scores: Doubles) -> Doubles:
+    """Each candidate's probability against the nearest candidates and "none of these", which scores 0."""
     odds = np.exp(scores)
     return np.asarray(odds / (1 + odds[..., :RIVALS].sum(-1, keepdims=True)))
 
 
 def _coefficients(measure: Measure) -> Doubles | None:
-    if measure.colour is None:
+    if measure.colour is None or not measure.is_calibrated:
         return None
-    without, fitted = in_use("confidence")[table_name(measure.descriptor)]
+    without, fitted = in_use("confidence")[measure.descriptor.calibration]
     return np.asarray(without + (fitted - without) * (measure.colour / FITTED_COLOUR))
 
 
@@ -92,7 +87,9 @@ def judge(measure: Measure, shots: Floats, stored: Floats) -> Doubles | None:
     if (coefficients := _coefficients(measure)) is None:
         return None
     terms = evidence(differences(measure.descriptor, shots, stored).mean(0))
-    return np.minimum.accumulate(chances(terms @ coefficients) * _same_colourway(measure, shots, stored))
+    return np.minimum.accumulate(
+        probabilities(terms @ coefficients) * _same_colourway(measure, shots, stored)
+    )
 
 
 def verdict_of(confidences: Doubles) -> Verdict:
@@ -103,12 +100,12 @@ def verdict_of(confidences: Doubles) -> Verdict:
 
 
 def same_material(measure: Measure, shots: Floats, stored: Floats, odds: float = 1) -> Doubles | None:
-    """For each `stored` vector alone, the chance that it is of the shots' material. None if not calibrated.
+    """The probability that each `stored` vector, alone, is of the shots' material. None if not calibrated.
 
     `odds` is how likely that was beforehand: even by default, but far less for any two of a catalogue.
     """
     if (coefficients := _coefficients(measure)) is None:
         return None
     terms = evidence(differences(measure.descriptor, shots, stored).mean(0)[:, None])
-    alone = chances(terms @ coefficients + math.log(odds))[:, 0]
+    alone = probabilities(terms @ coefficients + math.log(odds))[:, 0]
     return np.asarray(alone * _same_colourway(measure, shots, stored))

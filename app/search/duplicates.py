@@ -6,17 +6,17 @@ from dataclasses import replace
 
 from sqlalchemy import func, select
 
-from app.catalogue.core import Catalogue
-from app.catalogue.pages import Paging
-from app.catalogue.store import tables
-from app.catalogue.store.tables import Record, images, materials
-from app.catalogue.store.vectors import to_matrix
-from app.errors import InvalidRequestError
-from app.index.interface import Query
-from app.schemas import Duplicate, Page
-from app.search.confidence import same_material
-from app.search.ranking import in_scope, look_up, require_unchanged, stored_vectors
-from app.search.scope import Scope, SearchOptions
+from ..catalogue.core import Catalogue
+from ..catalogue.pages import Paging
+from ..errors import InvalidRequestError
+from ..index.interface import Query
+from ..index.vectors import to_matrix
+from ..schemas import Duplicate, Page
+from ..storage import tables
+from ..storage.tables import Record, images, materials
+from .confidence import same_material
+from .ranking import in_scope, look_up, require_unchanged, stored_vectors
+from .scope import Scope, SearchOptions
 
 _MATERIALS_A_BATCH = 250
 _NEIGHBOURS = 10
@@ -31,7 +31,7 @@ def list_duplicates(
     """Each pair once, likeliest first. A page covers `paging.limit` materials, so it may be empty."""
 
     def work(scope: Scope) -> Page[Duplicate]:
-        if scope.measure.colour is None:
+        if not scope.measure.is_calibrated:
             raise InvalidRequestError(
                 f"{scope.measure.descriptor.name} cannot tell how likely two pictures are to be one "
                 "material. "
@@ -86,13 +86,15 @@ def _pairs(catalogue: Catalogue, scope: Scope, shown: Sequence[Record]) -> Itera
     for image, query, near in zip(shown, queries, later, strict=True):
         if hits := [hit for hit in near if hit.image in found]:
             odds = _ODDS / counts[image.material_key]  # Each image is one more chance of a fluke.
-            chances = same_material(scope.measure, query.vectors, stored_vectors(scope, hits, found), odds)
-            assert chances is not None
-            for hit, chance in zip(hits, chances.tolist(), strict=True):
+            probabilities = same_material(
+                scope.measure, query.vectors, stored_vectors(scope, hits, found), odds
+            )
+            assert probabilities is not None
+            for hit, probability in zip(hits, probabilities.tolist(), strict=True):
                 other = found[hit.image]
                 yield Duplicate(
                     materials=(image.name, other.name),
                     image_ids=(image.id, other.id),
                     distance=hit.distance,
-                    confidence=chance,
+                    confidence=probability,
                 )

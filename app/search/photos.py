@@ -7,22 +7,23 @@ from typing import IO, NamedTuple
 import numpy as np
 from sqlalchemy import select
 
-from app.arrays import Floats
-from app.catalogue import originals
-from app.catalogue.core import Catalogue
-from app.catalogue.images import find_image
-from app.catalogue.indexing import survey_image
-from app.catalogue.store import tables, vectors
-from app.errors import TooLargeError
-from app.imaging.region import Mark, Point
-from app.index.interface import Query
-from app.limits import MOST_SHOTS
-from app.schemas import Ranking, Surface
-from app.search.ranking import in_scope, nearest, rank
-from app.search.scope import Scope, SearchOptions
-from app.surfaces.describing import Described
-from app.surfaces.kinds import Layout
-from app.surfaces.survey import Survey
+from ..arrays import Floats
+from ..catalogue import originals
+from ..catalogue.core import Catalogue
+from ..catalogue.images import find_image
+from ..catalogue.indexing import survey_image
+from ..errors import TooLargeError
+from ..imaging.region import Mark, Point
+from ..index import vectors
+from ..index.interface import Query
+from ..limits import MAX_SHOTS
+from ..schemas import Ranking, Surface
+from ..storage import tables
+from ..surfaces.describing import Described
+from ..surfaces.kinds import Layout
+from ..surfaces.survey import Survey
+from .ranking import in_scope, nearest, rank
+from .scope import Scope, SearchOptions
 
 _MAX_CONTENDERS = 2
 _CLOSE_SECOND = 0.35
@@ -47,8 +48,8 @@ def search(
     options: SearchOptions,
 ) -> Ranking:
     """Rank by one or more shots of a material, which is looked for in each unless `mark` says where."""
-    if len(files) > MOST_SHOTS:
-        raise TooLargeError(f"A search takes at most {MOST_SHOTS} pictures, not {len(files)}.")
+    if len(files) > MAX_SHOTS:
+        raise TooLargeError(f"A search takes at most {MAX_SHOTS} pictures, not {len(files)}.")
 
     def work(scope: Scope) -> Ranking:
         shots = catalogue.workers.map(lambda file: _take(catalogue, scope, file, mark), files)

@@ -7,15 +7,16 @@ from typing import TypeVar
 import numpy as np
 from sqlalchemy import bindparam, select
 
-from app.arrays import Floats
-from app.catalogue.core import Catalogue
-from app.catalogue.store import tables, vectors
-from app.catalogue.store.tables import Record, images, materials
-from app.errors import BusyError
-from app.index.interface import Hit, Query, Space
-from app.schemas import Ranking, Result
-from app.search.confidence import RIVALS, judge, verdict_of
-from app.search.scope import Scope, SearchOptions, open_scope, reopen_scope
+from ..arrays import Floats
+from ..catalogue.core import Catalogue
+from ..errors import BusyError
+from ..index import vectors
+from ..index.interface import Hit, Query, Space
+from ..schemas import Ranking, Result
+from ..storage import tables
+from ..storage.tables import Record, images, materials
+from .confidence import RIVALS, judge, verdict_of
+from .scope import Scope, SearchOptions, open_scope, reopen_scope
 
 _ATTEMPTS = 20
 _KEYS_A_QUERY = 10_000
@@ -55,7 +56,7 @@ def rank(catalogue: Catalogue, scope: Scope, shots: Floats, exclude: int | None 
         options, measure = scope.options, scope.measure
         query = Query(shots, measure, max(options.k, RIVALS), scope.allowed, exclude, options.exact)
         hits = rivals = nearest(catalogue, scope, query)
-        if scope.allowed is not None and measure.colour is not None:
+        if scope.allowed is not None and measure.is_calibrated:
             rivals = nearest(catalogue, scope, replace(query, k=RIVALS, materials=None))
         wanted = {hit.image: hit for hit in (*rivals, *hits)}
         found = look_up(catalogue, scope.space, list(wanted.values()))
@@ -67,23 +68,23 @@ def rank(catalogue: Catalogue, scope: Scope, shots: Floats, exclude: int | None 
         raise BusyError("The best matches keep being deleted during the search. Try again.")
 
     everyone = sorted(wanted.values(), key=lambda hit: (hit.distance, found[hit.image].name))
-    chances = judge(measure, shots, stored_vectors(scope, everyone, found))
+    probabilities = judge(measure, shots, stored_vectors(scope, everyone, found))
     allowed = np.isin([hit.image for hit in everyone], [hit.image for hit in hits])
     results = [
         Result(
             material=found[hit.image].name,
             image_id=found[hit.image].id,
             distance=hit.distance,
-            confidence=None if chances is None else chances[place],
+            confidence=None if probabilities is None else probabilities[place],
             metadata=found[hit.image].metadata,
         )
         for place, hit in enumerate(everyone)
         if allowed[place]
     ]
     verdict, hidden = None, False
-    if chances is not None:
-        verdict = verdict_of(chances[allowed])
-        hidden = not allowed[:1].all() and verdict_of(chances[~allowed]) != "absent"
+    if probabilities is not None:
+        verdict = verdict_of(probabilities[allowed])
+        hidden = not allowed[:1].all() and verdict_of(probabilities[~allowed]) != "absent"
     return Ranking(
         descriptor=measure.descriptor.name,
         metric=measure.metric,

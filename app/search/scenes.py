@@ -2,13 +2,13 @@
 
 from typing import IO
 
-from app.catalogue.core import Catalogue
-from app.schemas import Findings, Scene, SceneRegion
-from app.search.ranking import in_scope, rank
-from app.search.scope import Scope, SearchOptions
-from app.surfaces.describing import Described
-from app.surfaces.surface import Surface
-from app.surfaces.survey import Survey
+from ..catalogue.core import Catalogue
+from ..schemas import Findings, Scene, SceneRegion
+from ..surfaces.describing import Described
+from ..surfaces.surface import Surface
+from ..surfaces.survey import Survey
+from .ranking import in_scope, rank
+from .scope import Scope, SearchOptions
 
 MAX_REGIONS = 24
 

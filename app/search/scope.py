@@ -4,18 +4,18 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection
 
-from app.arrays import Integers
-from app.catalogue import filters
-from app.catalogue.access import collection_by_key, find_collection
-from app.catalogue.core import Catalogue
-from app.catalogue.originals import count_faults
-from app.catalogue.spaces import choose_space, spaces_of, usable, uses_network
-from app.catalogue.store import vectors
-from app.catalogue.store.tables import Record
-from app.errors import ConflictError, InvalidRequestError
-from app.index.dissimilarity import Measure
-from app.index.interface import Space
-from app.schemas import Metadata
+from ..arrays import Integers
+from ..catalogue import filters
+from ..catalogue.core import Catalogue
+from ..catalogue.lookups import collection_by_key, find_collection
+from ..catalogue.originals import count_faults
+from ..errors import ConflictError, InvalidRequestError
+from ..index import vectors
+from ..index.dissimilarity import Measure
+from ..index.interface import Space
+from ..index.spaces import choose_space, spaces_of, usable, uses_network
+from ..schemas import Metadata
+from ..storage.tables import Record
 
 
 @dataclass(frozen=True)

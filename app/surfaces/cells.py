@@ -7,14 +7,14 @@ from PIL import Image
 from scipy import ndimage
 from scipy.special import softmax
 
-from app.arrays import Floats
-from app.features.fitted import network, robust
-from app.features.fitted.batches import unit
-from app.features.fitted.fit_files import in_use
-from app.features.picture import Picture
-from app.imaging.lab import lab
-from app.surfaces import head
-from app.surfaces.kinds import Kind, Layout
+from ..arrays import Floats
+from ..features.fitted import network, robust
+from ..features.fitted.batches import unit
+from ..features.picture import Picture
+from ..imaging.lab import lab
+from ..models.fit_files import in_use
+from . import head
+from .kinds import Kind, Layout
 
 _CUT, _CUT_WITH_TOKENS = 0.5, 0.4
 _SURELY_A_TEXTURE = 0.93

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from app.arrays import Floats
-from app.features import Descriptor
-from app.features.picture import Picture
-from app.lazy import lazy
-from app.surfaces import views
-from app.surfaces.surface import Surface
-from app.surfaces.survey import Survey
+from ..arrays import Floats
+from ..features import Descriptor
+from ..features.picture import Picture
+from ..lazy import lazy
+from . import views
+from .surface import Surface
+from .survey import Survey
 
 _CLOSER_PATCHES = 144
 """A query's second view does as well with these as with 196, and takes 0.7 of the time."""

@@ -1,7 +1,8 @@
 """The surface head: from the network's tokens to what each part of a picture shows.
 
 The picture is read in cells, four to a patch. Each cell gets a probability for every `Kind`, and an
-embedding that is close to those of the other cells of its surface. `app.training.surface_head` fits it.
+embedding that is close to those of the other cells of its surface. `texturefind.training.surface_head` fits
+it.
 """
 
 from collections.abc import Sequence
@@ -10,10 +11,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from app.arrays import Floats
-from app.features.fitted import robust
-from app.features.fitted.batches import Array, Library, Values, unit
-from app.surfaces.kinds import Kind
+from ..arrays import Array, Floats, Library, Values
+from ..features.fitted import robust
+from ..features.fitted.batches import unit
+from .kinds import Kind
 
 CELLS = 2
 """Cells along the side of a patch."""

@@ -3,17 +3,17 @@
 import numpy as np
 from scipy import ndimage
 
-from app.arrays import Mask, Pixels
+from ..arrays import Mask, Pixels
 
 _TOLERANCE = 10
 """A pixel within so many levels of a margin's colour is part of the margin."""
 _FLAT_SHARE = 0.98
-_MOST_NESTED = 3
+_MAX_NESTED = 3
 _SMALLEST_SHARE = 0.08
 """Of a side. Anything smaller that is left is a blemish or a logo on a plain material."""
 _CLEAN_EDGE = 0.4
 """Along the edge of a rectangle, at most this share of the pixels look like its margin."""
-_MOST_PLAIN_INSIDE = 0.7
+_MAX_PLAIN_INSIDE = 0.7
 
 
 def trim(pixels: Pixels, *, rectangles_only: bool) -> tuple[slice, slice]:
@@ -23,7 +23,7 @@ def trim(pixels: Pixels, *, rectangles_only: bool) -> tuple[slice, slice]:
     is seen at a slant then stays.
     """
     rows, columns = (slice(0, side) for side in pixels.shape[:2])
-    for _ in range(_MOST_NESTED):
+    for _ in range(_MAX_NESTED):
         if (inner := _trim_once(pixels[rows, columns], rectangles_only)) is None:
             break
         rows, columns = (
@@ -78,7 +78,7 @@ def _trim_once(pixels: Pixels, rectangles_only: bool) -> tuple[slice, slice] | N
         for edge, cut in zip((inner[0], inner[-1], inner[:, 0], inner[:, -1]), trimmed, strict=True)
         if cut
     ]
-    if not edges or inner.mean() > _MOST_PLAIN_INSIDE:
+    if not edges or inner.mean() > _MAX_PLAIN_INSIDE:
         return None
     straight = max(edge.mean() for edge in edges) <= _CLEAN_EDGE
     # A dark corner of a photo is flat too, but ends in no straight edge and has no twin opposite.

@@ -5,11 +5,11 @@ from PIL import Image
 from scipy import ndimage
 from scipy.cluster.hierarchy import fcluster, linkage
 
-from app.arrays import Floats, Integers, Mask
-from app.surfaces.cells import Cells
-from app.surfaces.head import CELLS
-from app.surfaces.kinds import Kind, Layout
-from app.surfaces.surface import Box, Surface
+from ..arrays import Floats, Integers, Mask
+from .cells import Cells
+from .head import CELLS
+from .kinds import Kind, Layout
+from .surface import Box, Surface
 
 SMALLEST_SHARE = 0.015
 """Of the picture. A smaller region is taken for a part of its neighbours."""

@@ -3,7 +3,7 @@
 import numpy as np
 from skimage.measure import find_contours
 
-from app.arrays import Doubles, Mask, kernel
+from ..arrays import Doubles, Mask, kernel
 
 _LONGEST = 2
 """A box gains nothing by being more than this many times as long as it is wide."""

@@ -6,8 +6,8 @@ from typing import Self
 import numpy as np
 from scipy import ndimage
 
-from app.arrays import Doubles, Mask
-from app.surfaces.shapes import outline
+from ..arrays import Doubles, Mask
+from .shapes import outline
 
 Box = tuple[float, float, float, float]
 """Left, top, right and bottom, in pixels of the decoded picture."""

@@ -5,17 +5,17 @@ import math
 import numpy as np
 from PIL import Image
 
-from app import schemas
-from app.arrays import Mask
-from app.features.fitted import robust
-from app.features.picture import SMALLEST_SIDE, Picture
-from app.imaging.decode import Decoded, decode
-from app.imaging.region import Mark, Point, Region
-from app.lazy import lazy
-from app.surfaces import cells, margins, views
-from app.surfaces.kinds import Layout
-from app.surfaces.segmentation import enclosing, segment
-from app.surfaces.surface import Box, Surface
+from .. import schemas
+from ..arrays import Mask
+from ..features.fitted import robust
+from ..features.picture import SMALLEST_SIDE, Picture
+from ..imaging.decode import Decoded, Encoded, decode
+from ..imaging.region import Mark, Point, Region
+from ..lazy import lazy
+from . import cells, margins, views
+from .kinds import Layout
+from .segmentation import enclosing, segment
+from .surface import Box, Surface
 
 DETAIL_AREA = 720 * 720
 """Pictures are decoded to at least this many pixels, so that the weave of a small surface survives."""
@@ -47,7 +47,7 @@ class Survey:
         self.whole = Surface.filling(box)
 
     @classmethod
-    def of_file(cls, data: bytes, mark: Mark | None, *, network: bool) -> "Survey":
+    def of_file(cls, data: Encoded, mark: Mark | None, *, network: bool) -> "Survey":
         """Decode a file. A region is cut out, and taken as it is."""
         region = mark if isinstance(mark, Region) else None
         return cls(

@@ -7,13 +7,13 @@ import numpy as np
 from PIL import Image, ImageOps
 from scipy import ndimage
 
-from app.arrays import Floats, Mask, Pixels
-from app.features.fitted import robust
-from app.features.fitted.weights import PATCH
-from app.features.picture import SMALLEST_SIDE, WORKING_AREA, Picture
-from app.imaging.resize import OVERSAMPLING, fitted_size
-from app.surfaces.shapes import inner_box
-from app.surfaces.surface import Box, Surface
+from ..arrays import Floats, Mask, Pixels
+from ..features.fitted import robust
+from ..features.picture import SMALLEST_SIDE, WORKING_AREA, Picture
+from ..imaging.resize import OVERSAMPLING, fitted_size
+from ..models.dinov2 import PATCH
+from .shapes import inner_box
+from .surface import Box, Surface
 
 PATCHES = robust.GRID**2
 _LONGEST = 2.25

@@ -1,1 +1,1 @@
-"""Fit what finds surfaces and judges results, on simulated shops' pictures."""
+"""All fitting, with the simulator and the demo's materials."""

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from app.arrays import Doubles, Integers
-from app.features import Descriptor
-from app.fitting.calibration import Searches, fit_both
-from app.index.cosine import colour_share, differences
-from app.index.dissimilarity import Measure
-from app.index.statistics import statistics
-from app.search import confidence
-from app.training.labelled import LabelledSet
+from ..arrays import Doubles, Integers
+from ..features import Descriptor
+from ..index.cosine import colour_share, differences
+from ..index.dissimilarity import Measure
+from ..index.statistics import statistics
+from ..search import confidence
+from .calibration import Searches, fit_both
+from .labelled import LabelledSet
 
 _CATALOGUES = 300
 """Drawn from each set."""
@@ -76,7 +76,7 @@ def calibrate(descriptor: Descriptor, sets: Sequence[LabelledSet], seed: int = 0
     """A descriptor's table of coefficients. Each set counts the same."""
 
     def searches(colour: float) -> Searches:
-        measure = Measure.choose(descriptor, statistics(descriptor.name), colour=colour)
+        measure = Measure.choose(descriptor, statistics(descriptor), colour=colour)
         rng = np.random.default_rng(seed)
         trials = (Trial(measure, own, [each for each in sets if each is not own]) for own in sets)
         return Searches.joined([trial.draw_many(rng) for trial in trials])

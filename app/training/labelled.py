@@ -11,12 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
-from app.arrays import Floats
-from app.errors import InvalidRequestError
-from app.features import Descriptor
-from app.imaging.folders import pictures_in
-from app.surfaces.describing import Described
-from app.surfaces.survey import Survey
+from ..arrays import Floats
+from ..errors import InvalidRequestError
+from ..features import Descriptor
+from ..imaging.folders import pictures_in
+from ..surfaces.describing import Described
+from ..surfaces.survey import Survey
 
 _CATALOGUE_PICTURES = 3
 _MAX_QUERIES = 300

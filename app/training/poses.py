@@ -5,16 +5,16 @@ from collections.abc import Callable, Iterator
 import numpy as np
 from PIL import Image
 
-from app.arrays import Floats, Pixels
-from app.boundaries.collages import irregular_parts
-from app.features.fitted import fit_files, robust
-from app.features.fitted.batches import Values
-from app.features.picture import Picture
-from app.surfaces import views
-from app.surfaces.kinds import Kind
-from app.surfaces.surface import Surface
-from app.training import mapping
-from app.training.canvas import Canvas, Rng, log_uniform
+from ..arrays import Floats, Pixels, Values
+from ..features.fitted import robust
+from ..features.picture import Picture
+from ..models import fit_files
+from ..surfaces import views
+from ..surfaces.kinds import Kind
+from ..surfaces.surface import Surface
+from .boundaries.collages import irregular_parts
+from .scenes import mapping
+from .scenes.canvas import Canvas, Rng, log_uniform
 
 _SIDE = 280
 _GREY = 0.1

@@ -9,13 +9,14 @@ import numpy as np
 from rich.progress import Progress
 from threadpoolctl import threadpool_limits
 
-from app.arrays import Floats
-from app.features.fitted import fit_files, graph, network, robust
-from app.features.picture import Picture
-from app.imaging.decode import decode
-from app.training import poses, surface_head
-from app.training.scenes import random_swatch
-from app.training.swatches import photograph_swatches
+from ..arrays import Floats
+from ..features.fitted import network, robust
+from ..features.picture import Picture
+from ..imaging.decode import decode
+from ..models import adapted, fit_files, graph
+from . import poses, surface_head
+from .scenes.mixture import random_swatch
+from .scenes.swatches import photograph_swatches
 
 _SWATCHES, _SCENES, _POSED = 0.22, 1.24, 0.073
 """For each material that the network is fitted on."""
@@ -25,7 +26,7 @@ _HEAD_STEPS = 12
 
 def fit_for_shops(folders: Sequence[Path], out: Path, count: int, steps: int, seed: int) -> None:
     """Save `poses` and, last, `surfaces`, for the network and the heads that are in `out`."""
-    session = network.open_session(graph.build(network.layers(out)))
+    session = adapted.open_session(graph.build(adapted.layers(out)))
     parts = {part: fit_files.load(part, out) for part in robust.PARTS}
     swatches = photograph_swatches(folders, round(_SWATCHES * count) + 1, seed)
     colour_maps = [decode(min(folder.glob("color.*")).read_bytes(), 640 * 640).pixels for folder in folders]

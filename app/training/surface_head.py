@@ -11,17 +11,16 @@ from PIL import Image
 from torch import Tensor
 from torch.nn import functional
 
-from app.arrays import Pixels
-from app.features.fitted.batches import Values
-from app.features.fitted.network import Look
-from app.features.fitted.weights import WIDTH
-from app.features.picture import Picture
-from app.fitting import contrast
-from app.fitting.contrast import Advance, random_matrix
-from app.surfaces import head
-from app.surfaces.kinds import Kind, Layout
-from app.training.canvas import Rng
-from app.training.scenes import random_scene
+from ..arrays import Pixels, Values
+from ..features.fitted.network import Look
+from ..features.picture import Picture
+from ..models.dinov2 import WIDTH
+from ..surfaces import head
+from ..surfaces.kinds import Kind, Layout
+from . import contrast
+from .contrast import Advance, random_matrix
+from .scenes.canvas import Rng
+from .scenes.mixture import random_scene
 
 _HIDDEN = 128
 _BATCH = 16

@@ -2,9 +2,9 @@ import re
 
 import pytest
 
-from app.catalogue import keys
 from tests.pictures import png
 from tests.serving import Api, refusal, serving
+from texturefind.access import keys
 
 OWNER = {"Authorization": "Bearer owner-secret"}
 

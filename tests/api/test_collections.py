@@ -2,9 +2,9 @@ import threading
 
 import pytest
 
-from app.catalogue import filling
 from tests.pictures import png
 from tests.serving import QUICK, eventually, refusal
+from texturefind.catalogue import backfill
 
 
 def test_a_collections_life(api):
@@ -63,8 +63,8 @@ def test_the_frameworks_errors_have_the_same_form(api):
 
 
 def test_a_new_descriptor_fills_in_while_search_goes_on(api, collection, monkeypatch):
-    go_on, index_surface = threading.Event(), filling.index_surface
-    monkeypatch.setattr(filling, "index_surface", lambda *given: go_on.wait(60) and index_surface(*given))
+    go_on, editing = threading.Event(), backfill.editing
+    monkeypatch.setattr(backfill, "editing", lambda *given: go_on.wait(60) and editing(*given))
     stored = api.fill(collection, 20)
     part = api.add(collection, png(30, size=(200, 200)), "part", region="10,20,100,90")
     path = f"/collections/{collection}"

@@ -5,11 +5,10 @@ from functools import cache
 
 import pytest
 
-from app.catalogue import demo
-from app.demo import pictures
-from app.errors import StorageFullError
 from tests.pictures import png
 from tests.serving import Api, free_port, refusal, serving, spawned
+from texturefind.errors import StorageFullError
+from texturefind.training.demo import collection, pictures
 
 _remembered = cache(pictures.catalogue_picture)
 
@@ -54,18 +53,19 @@ def test_the_demo_is_made_once_beside_the_users_collections_and_its_samples_find
 
 
 def test_a_demo_that_fails_halfway_leaves_nothing(server, monkeypatch):
-    add_image = demo.add_image
+    add_image = collection.add_image
 
     def add_until_full(catalogue, *, upload, **rest):
         if upload.material == "Walnut board":
             raise StorageFullError("The disk is full.")
         return add_image(catalogue, upload=upload, **rest)
 
-    monkeypatch.setattr(demo, "add_image", add_until_full)
+    monkeypatch.setattr(collection, "add_image", add_until_full)
     assert refusal(server.post("/demo")) == (503, "storage_full")
     assert names(server) == []
 
 
+@pytest.mark.slow
 def test_the_command_starts_a_service_or_uses_the_running_one(tmp_path):
     options = {"output": subprocess.PIPE, "port": free_port(), "data_dir": tmp_path, "descriptors": "classic"}
     with spawned("demo", **options) as first:

@@ -4,15 +4,16 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from app.features import DESCRIPTORS, describe
-from app.settings import DEFAULT_DESCRIPTORS
 from tests.pictures import encoded, png, texture
 from tests.serving import QUICK, refusal
+from texturefind.features import all_descriptors, describe
+from texturefind.index.metrics import metrics_of
+from texturefind.settings import DEFAULT_DESCRIPTORS
 
 
 def test_descriptors_are_listed_with_their_metrics(api):
     listed = {row["name"]: row for row in api.read("/descriptors")}
-    assert listed.keys() == DESCRIPTORS.keys() >= set(DEFAULT_DESCRIPTORS)
+    assert listed.keys() == all_descriptors().keys() >= set(DEFAULT_DESCRIPTORS)
     assert all({"l1", "l0.2", "fc3", row["default_metric"]} == set(row["metrics"]) for row in listed.values())
     assert listed["lbp_rgb"]["size"] == 1536
 
@@ -31,7 +32,7 @@ def test_compare_gives_every_metric(api):
         api.send_files("/compare", png(1), png(*second)).json()["distances"] for second in [(1, 1), (2, 0)]
     )
     assert {name: set(values) for name, values in same.items()} == {
-        name: set(DESCRIPTORS[name].metrics) for name in QUICK
+        name: set(metrics_of(all_descriptors()[name])) for name in QUICK
     }
     assert all(same[name][metric] < other[name][metric] for name in same for metric in same[name])
     plain = np.abs(describe(texture(1), "lbp_rgb") - describe(texture(2), "lbp_rgb")).sum()
@@ -54,7 +55,7 @@ def test_a_preview_is_small_and_tells_the_true_size(api):
 
 
 def test_replies_carry_a_request_id_and_are_counted(api, caplog):
-    caplog.set_level("INFO", "app")
+    caplog.set_level("INFO", "texturefind")
     assert api.get("/collections/none", headers={"x-request-id": "abc-1"}).headers["x-request-id"] == "abc-1"
     assert api.get("/healthz", headers={"x-request-id": "a b"}).headers["x-request-id"] != "a b"
     assert (

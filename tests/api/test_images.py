@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from PIL import ExifTags, Image
 
-from app.features import describe
 from tests.pictures import encoded, png, texture
 from tests.serving import QUICK, eventually, refusal
+from texturefind.features import describe
 
 
 def stored_names(api, fragment):

@@ -7,9 +7,9 @@ import zipfile
 import numpy as np
 import pytest
 
-from app.catalogue.transfer import imports
 from tests.pictures import encoded, png, texture, zipped
 from tests.serving import QUICK, eventually, refusal
+from texturefind.transfer import imports
 
 
 def contents(api, collection):

@@ -45,7 +45,7 @@ def test_materials_are_listed_by_name(api, collection):
     def names(**params):
         return [item["name"] for item in api.items(f"/collections/{collection}/materials", limit=2, **params)]
 
-    assert names() == ["Oak 100%", "ash", "oak 1000", "pine", "élm"]
+    assert names() == ["ash", "élm", "Oak 100%", "oak 1000", "pine"]
     assert names(contains="OAK") == ["Oak 100%", "oak 1000"]
     assert names(contains="0%") == ["Oak 100%"]
 

@@ -9,11 +9,11 @@ import zipfile
 import pytest
 from typer.testing import CliRunner
 
-from app.catalogue.upkeep.checks import check
-from app.cli import cli
 from tests.pictures import png, zipped
 from tests.scenes import CURTAIN, MATERIALS, ROOM_SIZE, corners, jpeg, overlap, room, swatch
 from tests.serving import eventually, refusal
+from texturefind.catalogue.checks import check
+from texturefind.cli import cli
 
 OAK, TERRAZZO, _, _, TARTAN, _ = MATERIALS
 

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from app.features import describe
 from tests.pictures import encoded, png, texture
 from tests.serving import refusal
+from texturefind.features import describe
 
 
 @pytest.fixture(scope="module")

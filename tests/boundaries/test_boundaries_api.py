@@ -7,10 +7,10 @@ import pytest
 from PIL import ExifTags, Image
 from typer.testing import CliRunner
 
-from app.boundaries import METHODS, LiteOptions, detect
-from app.cli import cli
 from tests.pictures import encoded, texture
 from tests.serving import refusal
+from texturefind.boundaries import METHODS, LiteOptions, detect
+from texturefind.cli import cli
 
 pytestmark = pytest.mark.parametrize("api", ["sqlite"], indirect=True)
 PIXELS = np.hstack([texture(1, size=(80, 100)), texture(2, size=(60, 100)) // 2])

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from app.boundaries.half_discs import chi_squared, one_vote_each
+from texturefind.boundaries.half_discs import chi_squared, one_vote_each
 
 
 def by_definition(votes, radius, angle):

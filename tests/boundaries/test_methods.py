@@ -5,8 +5,8 @@ import pytest
 from pydantic import ValidationError
 from scipy import ndimage
 
-from app.boundaries import METHODS, WORKING_AREA, LiteOptions, detect
-from app.errors import InvalidRequestError
+from texturefind.boundaries import METHODS, WORKING_AREA, LiteOptions, detect
+from texturefind.errors import InvalidRequestError
 
 
 def grain(seed, sigma, shape=(160, 120)):

@@ -6,9 +6,9 @@ from scipy import ndimage
 from skimage.color import rgb2lab
 from skimage.draw import polygon2mask
 
-from app.boundaries import edges, filters, joining, regions, textons
-from app.imaging.lab import lab
-from app.surfaces import shapes
+from texturefind.boundaries import edges, filters, joining, regions, textons
+from texturefind.imaging.lab import lab
+from texturefind.surfaces import shapes
 
 
 def clouds(seed, shape=(60, 75), sigma=3):

@@ -11,12 +11,12 @@ from scipy.spatial.distance import cdist
 from skimage import morphology
 from typer.testing import CliRunner
 
-from app.boundaries import detect
-from app.boundaries.examples import SIDE, from_drawings, random_collage, random_crop
-from app.cli import cli
-from app.errors import InvalidRequestError
-from app.evaluation.boundaries import evaluate_boundaries, score
-from app.evaluation.boundaries_matching import count_matches, thin
+from texturefind.boundaries import detect
+from texturefind.cli import cli
+from texturefind.errors import InvalidRequestError
+from texturefind.evaluation.boundaries import evaluate_boundaries, score
+from texturefind.evaluation.boundaries_matching import count_matches, thin
+from texturefind.training.boundaries.examples import SIDE, from_drawings, random_collage, random_crop
 
 HALF = np.array([0.5])
 
@@ -122,6 +122,7 @@ def test_examples_for_fitting_keep_their_targets_on_their_edges(seed):
     assert crop.target.max() > 0.9
 
 
+@pytest.mark.slow
 def test_refitting_gives_weights_that_pb_can_use(folder):
     pytest.importorskip("torch")
     out = folder / "fitted.onnx"

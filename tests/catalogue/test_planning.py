@@ -3,13 +3,13 @@ import zipfile
 
 import pytest
 
-from app.catalogue.transfer.archive import open_archive
-from app.catalogue.transfer.listing import Listing
-from app.catalogue.transfer.plan import make_plan
-from app.catalogue.transfer.sheet import read_sheet
-from app.errors import InvalidRequestError
-from app.spreadsheets import plain_cell, safe_cell
 from tests.pictures import zipped
+from texturefind.errors import InvalidRequestError
+from texturefind.spreadsheets import plain_cell, safe_cell
+from texturefind.transfer.archive import member_names, open_archive
+from texturefind.transfer.listing import Listing
+from texturefind.transfer.plan import make_plan
+from texturefind.transfer.sheet import read_sheet
 
 CLEAN = 'file,material,code,price,note\noak.jpg,Chêne,00123,1250.5,"a, b"\nash.jpg,Ash,124,8,\n'
 MEANT = [
@@ -149,8 +149,8 @@ def test_rows_that_disagree_are_reported():
     )
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "cp437"])
-def test_names_in_a_zip_that_does_not_declare_its_encoding(encoding):
+@pytest.mark.parametrize(("encoding", "given"), [("utf-8", None), ("cp437", "cp437")])
+def test_names_in_a_zip_that_does_not_declare_its_encoding(encoding, given):
     raw = "é.jpg".encode(encoding)
     archive = zipped({"x" * len(raw): b""}, zipfile.ZIP_STORED).replace(b"x" * len(raw), raw)
-    assert open_archive(io.BytesIO(archive)).namelist() == ["é.jpg"]
+    assert member_names(open_archive(io.BytesIO(archive)), given) == ["é.jpg"]

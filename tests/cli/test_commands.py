@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 from typer.testing import CliRunner
 
-from app.cli import cli, folder_import
-from app.client import ApiError, Client
 from tests.pictures import encoded, png
 from tests.serving import QUICK, free_port
+from texturefind.cli import cli, folder_import
+from texturefind.client import ApiError, Client
 
 
 @pytest.fixture
@@ -168,7 +168,7 @@ def test_the_client_raises_the_services_code(api):
 
 
 def test_an_error_is_one_line_that_names_the_cure():
-    command = [sys.executable, "-m", "app.cli", "status", "--url", f"http://127.0.0.1:{free_port()}"]
+    command = [sys.executable, "-m", "texturefind.cli", "status", "--url", f"http://127.0.0.1:{free_port()}"]
     result = subprocess.run(command, capture_output=True, text=True)
     [line] = result.stderr.splitlines()
     assert (result.returncode, "texturefind serve" in line) == (1, True)

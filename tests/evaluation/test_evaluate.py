@@ -9,14 +9,14 @@ import pytest
 from PIL import Image
 from typer.testing import CliRunner
 
-from app.cli import cli
-from app.errors import InvalidRequestError, TooLargeError
-from app.evaluation import experiment, vectors
-from app.evaluation.experiment import evaluate
-from app.evaluation.methods import parse_methods
-from app.evaluation.results import Confusion, Protocol
-from app.evaluation.samples import sample_at
 from tests.features.textures import grating, texture
+from texturefind.cli import cli
+from texturefind.errors import InvalidRequestError, TooLargeError
+from texturefind.evaluation import experiment, vectors
+from texturefind.evaluation.experiment import evaluate
+from texturefind.evaluation.methods import parse_methods
+from texturefind.evaluation.results import Confusion, Protocol
+from texturefind.evaluation.samples import sample_at
 
 GABOR = parse_methods(["gabor_grey:l1"])
 QUICK = Protocol(draws=200, retrieved=1)
@@ -76,7 +76,7 @@ def test_viewpoints_are_scored_apart_and_then_averaged(bonn):
 def test_confusions_are_shares_of_a_materials_queries(tmp_path):
     save(tmp_path, {"a/1.png": 0, "a/2.png": 0, "b/1.png": 0, "b/2.png": 0, "c/1.png": 90, "c/2.png": 90})
     (result,) = evaluate(tmp_path, GABOR, QUICK).methods
-    assert result.confusions == [Confusion("b", "a", 100)]
+    assert result.confusions == [Confusion("b", "a", 100, ("b/1.png", "a/1.png"))]
     assert result.mean.by_light == {}
 
 
@@ -98,7 +98,7 @@ def test_too_few_pictures_are_refused(tmp_path, names):
 
 
 def test_too_many_pictures_are_refused(bonn, monkeypatch):
-    monkeypatch.setattr(experiment, "MOST_PICTURES", 7)
+    monkeypatch.setattr(experiment, "MAX_PICTURES", 7)
     with pytest.raises(TooLargeError, match="--match"):
         evaluate(bonn, GABOR, QUICK)
     assert evaluate(bonn, GABOR, QUICK, patterns=["*tv030*"]).pictures == 4
@@ -152,7 +152,10 @@ def test_the_command_writes_reports_in_which_names_stay_text(bonn, tmp_path):
     assert name in printed
     assert {pair["material"] for pair in pairs} == {f"'{name}", "down"}
     assert "&lt;img src=x&gt;" in page
-    assert page.count("<img") == page.count('<img src="data:image/svg+xml') == 3
+    assert page.count('<img src="data:image/svg+xml') == 3
+    assert (
+        page.count("<img") == 3 + page.count('<img class="sample" src="data:image/jpeg') == 3 + 2 * len(pairs)
+    )
 
 
 def test_priors_are_fitted_on_the_matching_pictures(tmp_path):

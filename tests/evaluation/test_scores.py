@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from app.evaluation.scores import fixed_training, one_picture, retrieval
+from texturefind.evaluation.scores import fixed_training, one_picture, retrieval
 
 
 def on_a_line(*materials):

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from scipy.linalg import sqrtm
 
-from app.features.fitted import covariance
-from app.fitting import whitening
+from texturefind.features.fitted import covariance
+from texturefind.training import whitening
 
 WIDTH = 64
 

@@ -8,12 +8,12 @@ import pytest
 from PIL import Image
 from skimage.color import rgb2lab
 
-from app.features import describe, lookup
-from app.features.fitted import colour, local_shape
-from app.features.fitted.weights import ModelSettings
-from app.index.dissimilarity import Measure
-from app.index.statistics import statistics
 from tests.pictures import texture
+from texturefind.features import describe, lookup
+from texturefind.features.fitted import colour, local_shape
+from texturefind.index.dissimilarity import Measure
+from texturefind.index.statistics import statistics
+from texturefind.models.dinov2 import ModelSettings
 
 MATERIALS = range(8)
 both = pytest.mark.parametrize("name", ["robust", "classic"])
@@ -35,7 +35,7 @@ def grey(pixels):
 
 
 def distances(name, queries, catalogue, weight=None):
-    measure = Measure.choose(lookup(name), statistics(name), colour=weight)
+    measure = Measure.choose(lookup(name), statistics(lookup(name)), colour=weight)
     return measure.distances(
         *(np.array([describe(each, name) for each in side]) for side in (queries, catalogue))
     )

@@ -13,22 +13,23 @@ from PIL import Image
 from safetensors.numpy import save_file
 from scipy import special
 
-from app import caches
-from app.features.fitted import fit_files, graph, network, robust, weights
-from app.features.picture import Picture
 from tests.pictures import texture
 from tests.serving import spawned
+from texturefind import caches
+from texturefind.features.fitted import network, robust
+from texturefind.features.picture import Picture
+from texturefind.models import adapted, dinov2, fit_files, graph
 
 PIXELS = np.array(Image.fromarray(texture(2)).resize((robust.SIDE,) * 2), np.float32).transpose(2, 0, 1)
 
 
 @pytest.fixture(scope="module")
 def published():
-    return weights.published()
+    return dinov2.published()
 
 
 def tokens(layers, **options):
-    session = network.open_session(graph.build(layers, **options))
+    session = adapted.open_session(graph.build(layers, **options))
     return session.run(None, robust.inputs(PIXELS))
 
 
@@ -72,42 +73,42 @@ def plain_tokens(tensors, blocks):
 def test_the_graph_computes_the_published_network(published):
     name = "embeddings.position_embeddings"
     first, grid = published[name][0, 0], published[name][0, 1:].reshape(37, 37, -1)
-    resampling = weights.position_resampling(robust.GRID)
+    resampling = dinov2.position_resampling(robust.GRID)
     resized = np.einsum("ay,bx,yxc->abc", resampling, resampling, grid, optimize=True)
     tensors = published | {name: np.vstack([first, *resized])[None]}
-    ours = tokens(weights.folded(published, weights.PUBLISHED_GRID, max(robust.TAPS)), integers=False)
-    np.testing.assert_allclose(ours[1][0], plain_tokens(tensors, robust.TAPS[1]), atol=2e-3)
+    ours = tokens(dinov2.folded(published, dinov2.PUBLISHED_GRID, max(dinov2.TAPS)), integers=False)
+    np.testing.assert_allclose(ours[1][0], plain_tokens(tensors, dinov2.TAPS[1]), atol=2e-3)
 
 
 def test_the_prepared_integers_agree_with_floats():
     def pattern(taps):
         return robust.pattern(taps, {part: fit_files.in_use(part) for part in robust.PARTS})
 
-    exact = pattern(tokens(network.layers(), integers=False))
+    exact = pattern(tokens(adapted.layers(), integers=False))
     assert exact @ pattern(network.look(Picture(PIXELS.transpose(1, 2, 0).astype(np.uint8))).taps) > 0.97
 
 
 def test_no_two_products_can_overflow_sixteen_bits_on_processors_without_vnni():
-    constants = map(onnx.numpy_helper.to_array, onnx.load_from_string(network.prepare()).graph.initializer)
+    constants = map(onnx.numpy_helper.to_array, onnx.load_from_string(adapted.prepare()).graph.initializer)
     peaks = [np.abs(array.astype(int)).max() for array in constants if array.dtype == np.int8]
-    assert len(peaks) == 6 * max(robust.TAPS)
+    assert len(peaks) == 6 * max(dinov2.TAPS)
     assert 2 * 255 * max(peaks) < 2**15
 
 
 def test_a_named_folder_is_read_once_and_each_fit_is_prepared_apart(tmp_path, monkeypatch):
-    shutil.copy(weights._download(), tmp_path)
-    fit = shutil.copytree(weights.ModelSettings().fit_dir, tmp_path / "fit")
+    shutil.copy(dinov2._download(), tmp_path)
+    fit = shutil.copytree(dinov2.ModelSettings().fit_dir, tmp_path / "fit")
     for name, folder in (("MODEL", tmp_path), ("CACHE", tmp_path / "cache"), ("FIT", fit)):
         monkeypatch.setenv(f"TEXTUREFIND_{name}_DIR", str(folder))
-    monkeypatch.setattr(weights, "_download", pytest.fail)
-    prepared = network.prepare()
-    assert network.cached_path().parent == tmp_path / "cache"
-    (tmp_path / weights.FILE).unlink()
-    assert network.prepare() == prepared
+    monkeypatch.setattr(dinov2, "_download", pytest.fail)
+    prepared = adapted.prepare()
+    assert adapted.cached_path().parent == tmp_path / "cache"
+    (tmp_path / dinov2.FILE).unlink()
+    assert adapted.prepare() == prepared
 
     fit_files.save({name: -array for name, array in fit_files.load("adapters").items()}, "adapters", fit)
-    with pytest.raises(weights.ModelUnavailableError, match="Cannot read"):
-        network.prepare()
+    with pytest.raises(dinov2.ModelUnavailableError, match="Cannot read"):
+        adapted.prepare()
 
 
 @pytest.mark.parametrize(
@@ -116,26 +117,26 @@ def test_a_named_folder_is_read_once_and_each_fit_is_prepared_apart(tmp_path, mo
 def test_a_folder_without_the_right_weights_is_refused_with_the_cure(content, tmp_path, monkeypatch):
     monkeypatch.setenv("TEXTUREFIND_MODEL_DIR", str(tmp_path))
     if isinstance(content, dict):
-        save_file(content, tmp_path / weights.FILE)
+        save_file(content, tmp_path / dinov2.FILE)
     elif content:
-        (tmp_path / weights.FILE).write_bytes(content)
-    with pytest.raises(weights.ModelUnavailableError, match=r"model\.safetensors.*TEXTUREFIND_MODEL_DIR"):
-        weights.published()
+        (tmp_path / dinov2.FILE).write_bytes(content)
+    with pytest.raises(dinov2.ModelUnavailableError, match=r"model\.safetensors.*TEXTUREFIND_MODEL_DIR"):
+        dinov2.published()
 
 
 def test_an_unfinished_fit_names_its_missing_part_and_the_cure(tmp_path):
-    with pytest.raises(weights.ModelUnavailableError, match=r"no covariance\.safetensors.*texturefind fit"):
+    with pytest.raises(dinov2.ModelUnavailableError, match=r"no covariance\.safetensors.*texturefind fit"):
         fit_files.load("covariance", tmp_path)
 
 
 def test_a_damaged_or_unwritable_cache_still_gives_the_right_network(tmp_path, monkeypatch, caplog):
-    right, data = network.prepare(), bytearray(network.cached_path().read_bytes())
+    right, data = adapted.prepare(), bytearray(adapted.cached_path().read_bytes())
     data[10**7 : 10**7 + 65536] = bytes(65536)
     monkeypatch.setenv("TEXTUREFIND_CACHE_DIR", str(tmp_path))
-    network.cached_path().write_bytes(data)
-    assert network.prepare() == right == caches.load(network.cached_path())
-    monkeypatch.setenv("TEXTUREFIND_CACHE_DIR", str(network.cached_path() / "below a file"))
-    assert network.prepare() == right
+    adapted.cached_path().write_bytes(data)
+    assert adapted.prepare() == right == caches.load(adapted.cached_path())
+    monkeypatch.setenv("TEXTUREFIND_CACHE_DIR", str(adapted.cached_path() / "below a file"))
+    assert adapted.prepare() == right
     assert "TEXTUREFIND_CACHE_DIR" in caplog.text
 
 
@@ -143,7 +144,7 @@ def test_offline_classic_is_prepared_and_robust_says_what_to_do(tmp_path):
     offline = {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path), "TEXTUREFIND_MODEL_DIR": ""}
     (tmp_path / "kernels").symlink_to(caches.cache_folder() / "kernels")
     result = subprocess.run(
-        [sys.executable, "-m", "app.cli", "prepare", "classic", "robust"],
+        [sys.executable, "-m", "texturefind.cli", "prepare", "classic", "robust"],
         env=os.environ | offline | {"TEXTUREFIND_CACHE_DIR": str(tmp_path)},
         capture_output=True,
         text=True,
@@ -157,7 +158,7 @@ def test_offline_classic_is_prepared_and_robust_says_what_to_do(tmp_path):
 
 
 def test_a_fit_with_no_calibration_stops_the_start_and_says_why(tmp_path):
-    fit = shutil.copytree(weights.ModelSettings().fit_dir, tmp_path / "fit")
+    fit = shutil.copytree(dinov2.ModelSettings().fit_dir, tmp_path / "fit")
     fit_files.path_of("confidence", fit).unlink()
     settings = {"fit_dir": fit, "data_dir": tmp_path / "data", "descriptors": "classic", "port": 0}
     with spawned("serve", output=subprocess.PIPE, **settings) as server:

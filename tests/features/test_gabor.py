@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from app.features import describe
-from benchmarks.peers import PEERS
+from tests.features.textbook import DEFINITIONS
 from tests.features.textures import grating, in_colour, texture
+from texturefind.features import describe
 
 SHAPES = [(48, 49), (97, 150), (256, 256)]
 
@@ -13,7 +13,7 @@ SHAPES = [(48, 49), (97, 150), (256, 256)]
 @pytest.mark.parametrize("shape", SHAPES)
 def test_sampled_magnitudes_agree_with_those_of_every_pixel(name, shape):
     pixels = texture(*shape)
-    errors = np.abs(describe(pixels, name) / PEERS[name].describe(pixels) - 1)
+    errors = np.abs(describe(pixels, name) / DEFINITIONS[name](pixels) - 1)
     # The error of sampling falls with the root of the number of samples.
     side = np.sqrt(np.prod(shape))
     assert np.median(errors) < 0.6 / side
@@ -24,7 +24,7 @@ def test_sampled_magnitudes_agree_with_those_of_every_pixel(name, shape):
 @pytest.mark.parametrize("shape", SHAPES)
 def test_opponent_values_equal_those_from_the_responses(name, shape):
     pixels = texture(*shape)
-    assert_allclose(describe(pixels, name), PEERS[name].describe(pixels), rtol=1e-3, atol=1e-4)
+    assert_allclose(describe(pixels, name), DEFINITIONS[name](pixels), rtol=1e-3, atol=1e-4)
 
 
 @pytest.mark.parametrize("scale", range(4))

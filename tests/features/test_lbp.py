@@ -3,10 +3,9 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy import ndimage
 
-from app.features import describe
-from benchmarks.peers import PEERS
-from benchmarks.peers_textbook import LUMA
+from tests.features.textbook import DEFINITIONS, LUMA
 from tests.features.textures import in_colour, texture
+from texturefind.features import describe
 
 
 def bits(plane, points, radius):
@@ -58,7 +57,7 @@ def test_equals_the_patterns_counted_one_by_one(stem, plain, levels, shape):
 @pytest.mark.parametrize("name", ["lbp_rgb", "lbp_riu2_grey"])
 def test_agrees_with_scikit_image_but_for_edges_and_ties(name):
     pixels = texture(256, 256)
-    assert np.abs(describe(pixels, name) - PEERS[name].describe(pixels)).max() < 0.01
+    assert np.abs(describe(pixels, name) - DEFINITIONS[name](pixels)).max() < 0.01
 
 
 def test_a_tie_counts_as_one_at_every_grey_level():

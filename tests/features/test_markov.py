@@ -3,9 +3,9 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy import signal
 
-from app.features import describe, describe_many
-from benchmarks.peers import PEERS
+from tests.features.textbook import DEFINITIONS
 from tests.features.textures import in_colour, texture
+from texturefind.features import describe, describe_many
 
 NAMES = ["car2d_kl", "car3d_kl", "gmrf_kl", "car2d", "car3d"]
 
@@ -14,7 +14,7 @@ NAMES = ["car2d_kl", "car3d_kl", "gmrf_kl", "car2d", "car3d"]
 @pytest.mark.parametrize("shape", [(48, 48), (61, 203), (131, 121), (256, 256)])
 def test_equals_the_regression_written_out(name, shape):
     pixels = texture(*shape, seed=shape[0])
-    assert_allclose(describe(pixels, name), PEERS[name].describe(pixels), rtol=2e-3, atol=2e-3)
+    assert_allclose(describe(pixels, name), DEFINITIONS[name](pixels), rtol=2e-3, atol=2e-3)
 
 
 def test_recovers_the_weights_of_a_known_process():

@@ -7,12 +7,10 @@ import pytest
 from numpy.testing import assert_array_equal
 from PIL import Image
 
-from app.errors import InvalidRequestError, UnusablePictureError
-from app.features import DESCRIPTORS, describe, describe_many, thesis
-from app.features.priors import prior
-from app.features.reduction import to_working_size
-from app.imaging.resize import reduce_to
 from tests.features.textures import grating, in_colour, texture
+from texturefind.errors import InvalidRequestError, UnusablePictureError
+from texturefind.features import all_descriptors, describe, describe_many, thesis
+from texturefind.features.priors import prior
 
 NAMES = [row.name for row in thesis.DESCRIPTORS]
 
@@ -38,7 +36,7 @@ def hard_pictures(height, width):
 def test_values_are_finite_and_bounded_on_hard_pictures(shape):
     for case, pixels in hard_pictures(*shape):
         for name, values in describe_many(pixels, NAMES).items():
-            assert (values.dtype, values.shape) == (np.float32, (DESCRIPTORS[name].size,))
+            assert (values.dtype, values.shape) == (np.float32, (all_descriptors()[name].size,))
             assert np.abs(values).max() < 2**14, (case, name)
 
 
@@ -60,7 +58,7 @@ def test_is_invariant_to_what_it_declares_and_nothing_else(name, change):
     unchanged = np.allclose(
         describe(CHANGES[change](pixels), name), describe(pixels, name), rtol=1e-3, atol=5e-4
     )
-    assert unchanged == (change in DESCRIPTORS[name].invariant_to)
+    assert unchanged == (change in all_descriptors()[name].invariant_to)
 
 
 def test_sharing_work_and_threads_change_nothing():
@@ -83,12 +81,6 @@ def test_a_large_picture_is_described_like_its_smaller_copy():
     large, other = (Image.fromarray(texture(150, 200, seed)).resize((1600, 1200)) for seed in (0, 1))
     first, copy, second = (describe(np.array(each), "gabor_rgb") for each in (large, large.reduce(2), other))
     assert np.abs(first - copy).sum() < np.abs(first - second).sum() / 5
-
-
-@pytest.mark.parametrize("shape", [(301, 400), (997, 131), (640, 640)])
-def test_the_quick_reduction_agrees_with_pillows(shape):
-    pixels = np.random.default_rng(0).integers(0, 256, (*shape, 3), dtype=np.uint8)
-    assert np.abs(to_working_size(pixels, 3000).astype(int) - reduce_to(pixels, 3000)).max() <= 1
 
 
 def test_native_size_skips_the_reduction():
@@ -116,9 +108,9 @@ def test_an_unknown_name_lists_the_known_ones():
         describe(texture(), "car2")
 
 
-@pytest.mark.parametrize("name", DESCRIPTORS)
+@pytest.mark.parametrize("name", all_descriptors())
 def test_has_a_prior(name):
     mean, deviation = prior(name)
-    assert mean.shape == (DESCRIPTORS[name].size,)
+    assert mean.shape == (all_descriptors()[name].size,)
     assert np.isfinite(mean).all()
     assert (deviation > 0).all()

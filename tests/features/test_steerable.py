@@ -3,8 +3,8 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy import fft, stats
 
-from app.features import describe
 from tests.features.textures import grating, texture
+from texturefind.features import describe
 
 LAGS = [(down, across) for down in range(4) for across in range(-3, 4) if (down, across) > (0, 0)]
 

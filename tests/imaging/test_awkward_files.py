@@ -12,11 +12,11 @@ import tifffile
 from PIL import Image
 from skimage.color import rgb2lab
 
-from app.errors import NotAPictureError, TooLargeError
-from app.imaging.decode import decode
 from tests.imaging import profiles
 from tests.imaging.test_decode import GREY, PICTURE, SMOOTH, error, tiff
 from tests.pictures import encoded, png_chunks
+from texturefind.errors import NotAPictureError, TooLargeError
+from texturefind.imaging.decode import decode
 
 BT709_TO_BT2020 = np.array([[0.6274, 0.3293, 0.0433], [0.0691, 0.9195, 0.0114], [0.0164, 0.0880, 0.8956]])
 LIGHT = (

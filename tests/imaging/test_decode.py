@@ -9,12 +9,12 @@ import pytest
 import tifffile
 from PIL import ExifTags, Image
 
-from app.errors import InvalidRequestError, NotAPictureError, TooLargeError, UnusablePictureError
-from app.imaging import budget
-from app.imaging.decode import decode
-from app.imaging.region import Region
 from tests.imaging import profiles
 from tests.pictures import encoded, png_chunks, texture
+from texturefind.errors import InvalidRequestError, NotAPictureError, TooLargeError, UnusablePictureError
+from texturefind.imaging import budget
+from texturefind.imaging.decode import decode
+from texturefind.imaging.region import Region
 
 PICTURE = texture(3, size=(96, 64))
 SMOOTH = np.asarray(Image.fromarray(texture(3, size=(12, 8))).resize((96, 64), Image.Resampling.BICUBIC))

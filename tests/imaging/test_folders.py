@@ -1,4 +1,4 @@
-from app.imaging.folders import pictures_in
+from texturefind.imaging.folders import pictures_in
 
 
 def test_links_are_followed_once_and_litter_is_skipped(tmp_path):

@@ -8,15 +8,15 @@ import numpy as np
 import pytest
 from sqlalchemy import delete, insert, select
 
-from app.catalogue.store import tables, vectors
-from app.catalogue.store.database import Database, sqlite_url
-from app.catalogue.store.indexes import open_index
-from app.features import lookup
-from app.index import ranking
-from app.index.dissimilarity import Measure
-from app.index.interface import Query, Rows
-from app.index.statistics import Moments
 from tests.index import plain
+from texturefind.features import lookup
+from texturefind.index import ranking, vectors
+from texturefind.index.backends import open_index
+from texturefind.index.dissimilarity import Measure
+from texturefind.index.interface import Query, Rows
+from texturefind.index.statistics import Moments
+from texturefind.storage import tables
+from texturefind.storage.database import Database, sqlite_url
 
 
 class Store:

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import expit
 
-from app.features.priors import prior
+from texturefind.features.priors import prior
 
 
 def dissimilarity(measure, query, vectors):

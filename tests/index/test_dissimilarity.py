@@ -4,18 +4,22 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from app.errors import InvalidRequestError
-from app.features import DESCRIPTORS, lookup
-from app.index.dissimilarity import Measure
-from app.index.packing import pack, packing_of, unpack
-from app.index.statistics import Statistics, statistics
 from tests.index import plain
+from texturefind.errors import InvalidRequestError
+from texturefind.features import all_descriptors, lookup
+from texturefind.index.dissimilarity import Measure
+from texturefind.index.fast_math import logarithm, logistic
+from texturefind.index.metrics import metrics_of
+from texturefind.index.packing import pack, packing_of, unpack
+from texturefind.index.statistics import statistics
 
-EVERY_PAIR = [(name, metric) for name, descriptor in DESCRIPTORS.items() for metric in descriptor.metrics]
+EVERY_PAIR = [
+    (name, metric) for name, descriptor in all_descriptors().items() for metric in metrics_of(descriptor)
+]
 
 
 def measure_of(name, metric=None, colour=None):
-    return Measure.choose(lookup(name), statistics(name), metric, colour)
+    return Measure.choose(lookup(name), statistics(lookup(name)), metric, colour)
 
 
 @pytest.mark.parametrize(("name", "metric"), EVERY_PAIR)
@@ -24,8 +28,6 @@ def test_distances_follow_the_definition(name, metric):
     expected = [plain.dissimilarity(measure, query, vectors) for query in vectors[:3]]
     distances = measure.distances(vectors[:3], vectors)
     np.testing.assert_allclose(distances, expected, rtol=2e-5, atol=1e-6)
-    points = measure.embed(vectors)
-    np.testing.assert_allclose(measure.compare(points[:3], points), distances, rtol=1e-6)
     if metric != "fc3":
         assert not distances.diagonal().any()
 
@@ -39,7 +41,7 @@ def test_a_distance_does_not_depend_on_where_its_vector_lies(name, metric):
     assert np.array_equal(measure.distances(vectors[1:2], vectors[rows]), everything[1:, rows])
 
 
-@pytest.mark.parametrize("metric", lookup("robust").metrics)
+@pytest.mark.parametrize("metric", metrics_of(lookup("robust")))
 def test_packing_halves_the_memory_and_changes_nothing(metric):
     measure, vectors = measure_of("robust", metric), plain.like(lookup("robust"), 300)
     packed = pack(vectors, packing_of(measure.descriptor))
@@ -66,16 +68,13 @@ def test_the_fifth_root_holds_over_thirty_decades():
 
 
 def test_the_logistic_function_holds_far_into_its_tails():
-    vectors = columns(np.r_[-1e30, -1e3, np.linspace(-40, 40, 5000), 1e3, 1e30])
-    plain_units = Statistics(np.zeros_like(vectors[0]), np.ones_like(vectors[0]))
-    points = Measure.choose(lookup("lbp_riu2_grey"), plain_units, "fc3").embed(vectors)
-    np.testing.assert_allclose(points, expit(vectors.astype(float)), rtol=1e-5, atol=1e-17)
+    values = np.float32(np.r_[-1e30, -1e3, np.linspace(-40, 40, 5000), 1e3, 1e30])
+    np.testing.assert_allclose([*map(logistic, values)], expit(values.astype(float)), rtol=1e-5, atol=1e-17)
 
 
 def test_the_logarithm_holds_from_an_empty_bin_to_a_full_one():
-    vectors = columns(np.r_[0, np.geomspace(1e-9, 1, 5000)])
-    points = measure_of("lbp_riu2_grey", "kl").embed(vectors)
-    np.testing.assert_allclose(points, np.log(vectors.astype(float) + 1e-5), rtol=1e-6, atol=3e-7)
+    values = np.float32(np.r_[0, np.geomspace(1e-9, 1, 5000)] + 1e-5)
+    np.testing.assert_allclose([*map(logarithm, values)], np.log(values.astype(float)), rtol=1e-6, atol=3e-7)
 
 
 def test_vectors_of_another_size_are_refused():

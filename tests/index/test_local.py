@@ -9,11 +9,11 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from app.catalogue.store import vectors
-from app.errors import UnavailableError
-from app.index.candidates import Candidates
-from app.index.checksum import MODULUS, checksum
-from app.index.interface import Rows
+from texturefind.errors import UnavailableError
+from texturefind.index import vectors
+from texturefind.index.checksum import MODULUS, checksum
+from texturefind.index.interface import Rows
+from texturefind.index.local.candidates import Candidates
 
 NAME, COUNT = "gabor_grey", 4000
 VECTORS, INDEX = "vectors.f32", "l1_scaled.faiss"
@@ -230,7 +230,7 @@ def test_deleted_vectors_do_not_pile_up(local):
         local.settle()
         local.remove(passing.images)
     local.check()
-    assert len(local.index._mirrors[local.space().id].view(0).table) < 1500
+    assert len(local.index._copies[local.space().id].view(0).table) < 1500
 
 
 def test_the_checksum_adds_up_in_any_order_and_sees_any_change():

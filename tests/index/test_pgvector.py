@@ -7,9 +7,9 @@ from contextlib import closing
 import pytest
 from sqlalchemy import event, make_url, text
 
-from app.catalogue.store.database import Database
-from app.catalogue.store.indexes import open_index
-from app.errors import UnavailableError
+from texturefind.errors import UnavailableError
+from texturefind.index.backends import open_index
+from texturefind.storage.database import Database
 
 NAME, COUNT = "gabor_grey", 3000
 

@@ -6,12 +6,12 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from app.catalogue.store import vectors
-from app.features import lookup
-from app.index import ranking
-from app.index.dissimilarity import Measure
-from app.index.interface import Query, Rows
-from app.index.ranking import Scored
+from texturefind.features import lookup
+from texturefind.index import ranking, vectors
+from texturefind.index.dissimilarity import Measure
+from texturefind.index.interface import Query, Rows
+from texturefind.index.metrics import metrics_of
+from texturefind.index.ranking import Scored
 
 
 def test_a_small_collection_is_exact_from_its_first_vector(store):
@@ -19,7 +19,7 @@ def test_a_small_collection_is_exact_from_its_first_vector(store):
     assert store.ask(store.fresh(1))[1] == []
     for count in (1, 1, 40):
         rows = store.add(store.fresh(count), images_each=3)
-        for metric in store.descriptor.metrics:
+        for metric in metrics_of(store.descriptor):
             store.check(1, metric=metric)
     store.remove(rows.images[::2])
     store.check(k=1000)
@@ -150,7 +150,7 @@ def test_best_places_against_a_plain_loop(seed):
     for image, material, distance in sorted(zip(*scored, strict=True), key=lambda row: (row[2], row[0])):
         best.setdefault(material, (image, material, distance))
     last = list(best.values())[:k][-1][2]
-    found = ranking.leaders(map(scored.take, np.array_split(np.arange(count), 3)), k)
+    found = ranking.top_k(map(scored.take, np.array_split(np.arange(count), 3)), k)
     assert ranking.as_hits(found) == [hit for hit in best.values() if hit[2] <= last]
 
 

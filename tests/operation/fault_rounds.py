@@ -16,18 +16,19 @@ from pathlib import Path
 
 import httpx
 
-from app import caches
-from app.catalogue.upkeep import backups
-from app.errors import TexturefindError
-from app.features.fitted import network
-from app.settings import Settings
 from tests.pictures import png
 from tests.serving import serving
+from texturefind import caches
+from texturefind.errors import TexturefindError
+from texturefind.models import adapted
+from texturefind.settings import Settings
+from texturefind.storage import backups
 
 NAMED = ("damaged", "missing", "read-only", "readonly", "no catalogue")
 KERNELS = """
-import numpy, app.features
-print(app.features.describe(numpy.arange(12288).reshape(64, 64, 3).astype("uint8"), "lbp_grey").tolist())
+import numpy, texturefind.features
+print(texturefind.features.describe(numpy.arange(12288).reshape(64, 64, 3).astype("uint8"),
+"lbp_grey").tolist())
 """
 
 
@@ -50,8 +51,8 @@ class Rounds:
     def __init__(self, folder):
         self.rng, self.folder, self.numbers, self.thumbnails = random.Random(0), folder, set(range(6)), {}
         self.live, self.backup, self.cache = folder / "live", folder / "backup", folder / "cache"
-        self.model, self.vector = network.prepare(), self.run_kernels()
-        caches.save(self.cache / network.cached_path().name, self.model)
+        self.model, self.vector = adapted.prepare(), self.run_kernels()
+        caches.save(self.cache / adapted.cached_path().name, self.model)
         with serving(data_dir=self.live) as api:
             api.create("c")
             self.repair(api)
@@ -129,7 +130,7 @@ class Rounds:
         how = damage(hit, self.rng)
         if hit.suffix == ".onnx":
             os.environ["TEXTUREFIND_CACHE_DIR"], usual = str(self.cache), caches.cache_folder()
-            assert network.prepare() == self.model
+            assert adapted.prepare() == self.model
             os.environ["TEXTUREFIND_CACHE_DIR"] = str(usual)
         elif area == self.cache:
             assert self.run_kernels() == self.vector

@@ -1,9 +1,9 @@
 """Importing this loads all that a server needs, so that a forked copy starts at once."""
 
-from app.api.server import prepared_server
-from app.catalogue.startup import prepare
-from app.settings import Settings
 from tests.serving import QUICK
+from texturefind.api.server import prepared_server
+from texturefind.api.startup import prepare
+from texturefind.settings import Settings
 
 prepare(QUICK)
 

@@ -6,13 +6,13 @@ import schemathesis
 
 from tests.pictures import png, zipped
 
-chance = random.Random(1)
+rng = random.Random(1)
 
 
 @schemathesis.hook
 def before_call(context, case, kwargs):
-    if not isinstance(case.body, dict) or "file" not in case.body or chance.random() < 0.2:
+    if not isinstance(case.body, dict) or "file" not in case.body or rng.random() < 0.2:
         return
-    picture = png(chance.randrange(50), size=(64, 64))
+    picture = png(rng.randrange(50), size=(64, 64))
     real = zipped({"a.png": picture}) if case.path.endswith("imports") else picture
     case.body["file"] = [real] * len(case.body["file"]) if isinstance(case.body["file"], list) else real

@@ -13,14 +13,14 @@ from pathlib import Path
 import httpx
 import pytest
 
-from app.catalogue.store.files import original_name, thumbnail_name
-from app.catalogue.transfer import exports
-from app.catalogue.upkeep.checks import check
-from app.client import ApiError, Client
-from app.errors import DamagedError
-from app.search import ranking
 from tests.pictures import png
 from tests.serving import OBEYING_PERMISSIONS, QUICK, eventually, refusal, run_command, serving
+from texturefind.catalogue.checks import check
+from texturefind.client import ApiError, Client
+from texturefind.errors import DamagedError
+from texturefind.search import ranking
+from texturefind.storage.files import original_name, thumbnail_name
+from texturefind.transfer import exports
 
 
 def spoil(api, image, how):
@@ -146,7 +146,7 @@ def test_a_fill_goes_on_by_itself_after_a_full_disk(small_disk, caplog):
 
 
 def test_an_export_on_a_full_disk_says_so(small_disk, monkeypatch):
-    monkeypatch.setattr("app.catalogue.transfer.spools._PIECE", 1000)
+    monkeypatch.setattr("texturefind.transfer.spools._PIECE", 1000)
     with serving(data_dir=small_disk / "data") as api:
         api.fill(api.create("c"), 10)
         (small_disk / "ballast").write_bytes(bytes(shutil.disk_usage(small_disk).free))
@@ -214,6 +214,7 @@ def test_a_field_that_is_sent_twice_is_refused(api, collection):
     assert api.read(f"/collections/{collection}")["images"] == 0
 
 
+@pytest.mark.slow
 def test_random_damage_is_never_silent_and_costs_no_other_picture(tmp_path):
     """TEXTUREFIND_TEST_FAULTS sets how many rounds."""
     rounds = os.environ.get("TEXTUREFIND_TEST_FAULTS", "12")

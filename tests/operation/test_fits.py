@@ -6,10 +6,10 @@ import sys
 
 import pytest
 
-from app import caches
-from app.features.fitted import fit_files, weights
 from tests.pictures import png
 from tests.serving import eventually, refusal, serving, serving_process
+from texturefind import caches
+from texturefind.models import dinov2, fit_files
 
 
 def own_distance(api, **options):
@@ -17,10 +17,11 @@ def own_distance(api, **options):
     return reply["descriptor"], reply["results"][0]["material"], round(reply["results"][0]["distance"], 3)
 
 
+@pytest.mark.slow
 def test_another_fit_describes_everything_again_while_a_stand_in_answers(tmp_path, monkeypatch):
     with serving(data_dir=tmp_path / "data") as api:
         api.fill(api.create("c", ["robust"]), 12)
-    fit = shutil.copytree(weights.ModelSettings().fit_dir, tmp_path / "fit")
+    fit = shutil.copytree(dinov2.ModelSettings().fit_dir, tmp_path / "fit")
     fit_files.save({name: array[..., ::-1] for name, array in fit_files.load("poses").items()}, "poses", fit)
     with serving_process(data_dir=tmp_path / "data", fit_dir=fit) as api:
         seen = set()
@@ -41,6 +42,7 @@ def test_a_server_of_another_fit_refuses_to_compare(api):
 
 
 @pytest.mark.parametrize("stored", [["robust"], ["robust", "classic"]])
+@pytest.mark.slow
 def test_without_its_model_a_server_starts_says_so_and_catches_up_later(tmp_path, stored):
     with serving(data_dir=tmp_path / "data") as api:
         api.fill(api.create("c", stored), 2)
@@ -62,7 +64,7 @@ def test_cached_kernels_follow_their_constants_and_survive_damage(tmp_path, monk
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
     (tmp_path / "bent.py").write_text(
-        "from app.arrays import kernel\nfrom knee import KNEE\n"
+        "from texturefind.arrays import kernel\nfrom knee import KNEE\n"
         "@kernel\ndef inner(x):\n    return x + KNEE\n@kernel\ndef outer(x):\n    return 2 * inner(x)\n"
     )
 

@@ -10,13 +10,13 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from app import limits
-from app.api import load
-from app.catalogue import collections, fields
-from app.catalogue.transfer import imports, listing
-from app.catalogue.upkeep.checks import check
 from tests.pictures import png, zipped
 from tests.serving import eventually, refusal, serving
+from texturefind import limits
+from texturefind.api import admission
+from texturefind.catalogue import collections, fields
+from texturefind.catalogue.checks import check
+from texturefind.transfer import imports, listing
 
 
 def test_searches_do_not_wait_for_writers(stores):
@@ -85,11 +85,11 @@ def test_manifests_past_the_limits_are_refused_but_empty_columns_do_not_count(ap
     def sent(name, text):
         return api.start_import(collection, zipped({"a.png": png(1), name: text}, zipfile.ZIP_DEFLATED))
 
-    wide = ",".join(["file", *map(str, range(limits.MOST_MANIFEST_COLUMNS))])
+    wide = ",".join(["file", *map(str, range(limits.MAX_MANIFEST_COLUMNS))])
     for reply in (
         sent("manifest.json", '{"materials":[' + '{"name":"a"},' * 7_000_000 + "]}"),
         sent("manifest.csv", f"{wide}\na.png"),
-        sent("manifest.csv", "file\n" + "a.png\n" * (limits.MOST_MANIFEST_ROWS + 9)),
+        sent("manifest.csv", "file\n" + "a.png\n" * (limits.MAX_MANIFEST_ROWS + 9)),
     ):
         assert refusal(reply) == (413, "too_large")
     assert (
@@ -98,8 +98,8 @@ def test_manifests_past_the_limits_are_refused_but_empty_columns_do_not_count(ap
 
 
 def test_a_large_sheet_is_exported_in_pieces_that_fit_together(api, collection, monkeypatch):
-    monkeypatch.setattr("app.catalogue.transfer.exports._BATCH", 2)
-    monkeypatch.setattr("app.catalogue.transfer.spools._PIECE", 100)
+    monkeypatch.setattr("texturefind.transfer.exports._BATCH", 2)
+    monkeypatch.setattr("texturefind.transfer.spools._PIECE", 100)
     api.fill(collection, 11)
     with zipfile.ZipFile(io.BytesIO(api.get(f"/collections/{collection}/export").content)) as archive:
         rows = list(csv.DictReader(io.StringIO(archive.read("manifest.csv").decode("utf-8-sig"))))
@@ -111,7 +111,7 @@ def test_a_large_sheet_is_exported_in_pieces_that_fit_together(api, collection, 
 def test_a_download_that_is_never_read_gives_up_its_place(tmp_path, monkeypatch):
     with serving(data_dir=tmp_path, most_requests=2) as api:
         image = api.add(api.create("c"), png(1) + bytes(40_000_000), "m")
-        monkeypatch.setattr(load, "MOST_SILENT_SECONDS", 0.5)
+        monkeypatch.setattr(admission, "MAX_SILENT_SECONDS", 0.5)
         with socket.create_connection(("127.0.0.1", api.base_url.port), 60) as connection:
             connection.sendall(
                 f"GET /collections/c/images/{image['id']}/file HTTP/1.1\r\nHost: localhost\r\n\r\n".encode()

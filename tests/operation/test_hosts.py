@@ -9,13 +9,13 @@ import uuid
 import pytest
 from sqlalchemy import create_engine, make_url
 
-from app.errors import UnavailableError
 from tests.pictures import png
 from tests.serving import eventually, free_port, run_command, serving
+from texturefind.errors import UnavailableError
 
 
 def test_windows_is_refused_by_name(tmp_path, monkeypatch):
-    monkeypatch.setattr("app.catalogue.store.database.sys", type("Windows", (), {"platform": "win32"}))
+    monkeypatch.setattr("texturefind.storage.database.sys", type("Windows", (), {"platform": "win32"}))
     with pytest.raises(UnavailableError, match="Windows"), serving(data_dir=tmp_path):
         pass
 
@@ -28,9 +28,7 @@ def test_a_key_can_be_added_before_the_first_start(tmp_path):
 
 
 def test_descriptors_work_with_no_folder_to_write_to():
-    script = (
-        "import numpy as n, app.features as f; print(f.describe(n.ones((64, 64, 3), 'u1'), 'lbp_grey').size)"
-    )
+    script = "import numpy, texturefind; print(texturefind.describe(numpy.ones((64, 64)), 'lbp_grey').size)"
     bare = {"HOME": "/proc/nowhere", "XDG_CACHE_HOME": "", "TEXTUREFIND_CACHE_DIR": ""}
     assert subprocess.check_output([sys.executable, "-c", script], env=os.environ | bare) == b"512\n"
 

@@ -11,11 +11,11 @@ from contextlib import contextmanager, suppress
 import httpx
 import pytest
 
-from app.catalogue.upkeep.checks import check
-from app.settings import Settings
 from tests.operation import preloaded
 from tests.pictures import png, zipped
 from tests.serving import Api, await_health, free_port
+from texturefind.catalogue.checks import check
+from texturefind.settings import Settings
 
 KILLS = int(os.environ.get("TEXTUREFIND_TEST_KILLS", "8"))
 KILLS_A_FOLDER = 20
@@ -92,8 +92,9 @@ def forked_server(folder):
 
 
 @pytest.mark.parametrize("seed", range(0, KILLS, KILLS_A_FOLDER))
+@pytest.mark.slow
 def test_nothing_acknowledged_is_lost_and_nothing_deleted_comes_back(tmp_path, seed):
-    ledger, chance = Ledger(), random.Random(seed)
+    ledger, rng = Ledger(), random.Random(seed)
     for round_number in range(min(KILLS_A_FOLDER, KILLS - seed)):
         with forked_server(tmp_path) as (api, process), ThreadPoolExecutor(4) as pool:
             if round_number:
@@ -104,7 +105,7 @@ def test_nothing_acknowledged_is_lost_and_nothing_deleted_comes_back(tmp_path, s
                     ledger.delete(api)
             actions = ledger.upload, ledger.upload, ledger.delete, ledger.import_some
             clients = [pool.submit(until_killed, action, api) for action in actions]
-            time.sleep(chance.uniform(0.01, 0.3))
+            time.sleep(rng.uniform(0.01, 0.3))
             process.kill()
             process.join()
             for client in clients:

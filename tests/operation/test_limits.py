@@ -13,11 +13,11 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from app import limits
-from app.api import load
-from app.catalogue import describing
 from tests.pictures import encoded, png, png_chunks, zipped
 from tests.serving import refusal, serving, serving_process
+from texturefind import limits
+from texturefind.api import admission
+from texturefind.search import unstored
 
 TOO_LARGE = (413, "too_large")
 HEADROOM = 400 * 10**6
@@ -47,7 +47,7 @@ def capped(tmp_path_factory):
 
 
 def test_manifest_size(tmp_path):
-    sheet, pictures = bytes(limits.MOST_MANIFEST_BYTES + 1), {"a.png": png(1)}
+    sheet, pictures = bytes(limits.MAX_MANIFEST_BYTES + 1), {"a.png": png(1)}
     with capped_server(data_dir=tmp_path) as api:
         inside = api.start_import("c", zipped(pictures | {"m.csv": sheet}, zipfile.ZIP_DEFLATED))
         beside = api.post("/collections/c/imports", files={"file": zipped(pictures), "manifest": sheet})
@@ -55,8 +55,8 @@ def test_manifest_size(tmp_path):
 
 
 def test_name_and_page_size(capped):
-    long_name = capped.upload("c", png(1), "x" * (limits.MOST_NAME_CHARACTERS + 1))
-    long_page = capped.get("/collections/c/images", params={"limit": limits.MOST_PAGE_ITEMS + 1})
+    long_name = capped.upload("c", png(1), "x" * (limits.MAX_NAME_CHARACTERS + 1))
+    long_page = capped.get("/collections/c/images", params={"limit": limits.MAX_PAGE_ITEMS + 1})
     assert [refusal(long_name), refusal(long_page)] == [(422, "invalid_request")] * 2
 
 
@@ -74,7 +74,7 @@ def test_fifty_megapixels_are_within_the_limits(capped):
 
 def test_a_body_past_its_limit(capped):
     assert refusal(capped.upload("c", bytes(5_000_001), "x")) == TOO_LARGE
-    assert refusal(capped.post("/collections", json={"name": "x" * limits.MOST_JSON_BYTES})) == TOO_LARGE
+    assert refusal(capped.post("/collections", json={"name": "x" * limits.MAX_JSON_BYTES})) == TOO_LARGE
     assert refusal(capped.start_import("c", bytes(50_000_001))) == TOO_LARGE
 
 
@@ -94,9 +94,9 @@ def test_an_endless_body_is_refused_while_it_streams(capped):
 
 def test_files_and_results_a_request(capped):
     shot = png(1, size=(48, 48))
-    assert capped.search("c", *[shot] * limits.MOST_SHOTS, k=limits.MOST_RESULTS).is_success
-    assert refusal(capped.search("c", *[shot] * (limits.MOST_SHOTS + 1))) == TOO_LARGE
-    assert refusal(capped.search("c", shot, k=limits.MOST_RESULTS + 1)) == (422, "invalid_request")
+    assert capped.search("c", *[shot] * limits.MAX_SHOTS, k=limits.MAX_RESULTS).is_success
+    assert refusal(capped.search("c", *[shot] * (limits.MAX_SHOTS + 1))) == TOO_LARGE
+    assert refusal(capped.search("c", shot, k=limits.MAX_RESULTS + 1)) == (422, "invalid_request")
 
 
 def nested(depth):
@@ -104,9 +104,9 @@ def nested(depth):
 
 
 def test_metadata_size_and_depth(capped):
-    assert capped.upload("c", png(0), "m0", metadata=nested(limits.MOST_METADATA_DEPTH)).is_success
+    assert capped.upload("c", png(0), "m0", metadata=nested(limits.MAX_METADATA_DEPTH)).is_success
     for metadata in (
-        nested(limits.MOST_METADATA_DEPTH + 1),
+        nested(limits.MAX_METADATA_DEPTH + 1),
         nested(100_000),
         json.dumps({"a": "x" * 64_000}),
     ):
@@ -134,7 +134,7 @@ def test_zip_contents(capped):
     )
     assert (
         refusal(
-            capped.start_import("c", zipped(dict.fromkeys(map(str, range(limits.MOST_ZIP_FILES + 1)), b"")))
+            capped.start_import("c", zipped(dict.fromkeys(map(str, range(limits.MAX_ZIP_FILES + 1)), b"")))
         )
         == TOO_LARGE
     )
@@ -151,7 +151,7 @@ def test_a_zip_that_understates_a_files_size(capped):
 
 
 def test_a_stalled_upload_gives_up_its_place(tmp_path, monkeypatch):
-    monkeypatch.setattr(load, "MOST_SILENT_SECONDS", 0.2)
+    monkeypatch.setattr(admission, "MAX_SILENT_SECONDS", 0.2)
     with (
         serving(data_dir=tmp_path) as api,
         socket.create_connection(("127.0.0.1", api.base_url.port), 60) as connection,
@@ -161,9 +161,9 @@ def test_a_stalled_upload_gives_up_its_place(tmp_path, monkeypatch):
 
 
 def test_past_the_queue_requests_get_503_and_health_still_answers(tmp_path, monkeypatch):
-    arrived, go_on, describe_many = threading.Semaphore(0), threading.Event(), describing.describe_many
+    arrived, go_on, describe_many = threading.Semaphore(0), threading.Event(), unstored.describe_many
     monkeypatch.setattr(
-        describing,
+        unstored,
         "describe_many",
         lambda *given: arrived.release() or (go_on.wait(60) and describe_many(*given)),
     )

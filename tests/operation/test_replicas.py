@@ -4,9 +4,11 @@ import os
 import shlex
 import subprocess
 
-from app.catalogue.upkeep.checks import check
+import pytest
+
 from tests.pictures import png, zipped
 from tests.serving import eventually, refusal, serving, spawned
+from texturefind.catalogue.checks import check
 
 
 def test_a_change_on_one_replica_shows_at_once_on_another(shared_stores, tmp_path):
@@ -25,6 +27,7 @@ def test_a_change_on_one_replica_shows_at_once_on_another(shared_stores, tmp_pat
                 assert f"m{number}" not in reader.ranked("c", png(number))
 
 
+@pytest.mark.slow
 def test_a_killed_workers_share_is_taken_over_and_stored_exactly_once(shared_stores):
     with serving(run_jobs=False, **shared_stores) as api:
         archive = zipped({f"m{number}.png": png(number, size=(64, 64)) for number in range(320)})
@@ -41,6 +44,7 @@ def test_a_killed_workers_share_is_taken_over_and_stored_exactly_once(shared_sto
         assert check(api.settings) == []
 
 
+@pytest.mark.slow
 def test_requests_get_503_while_the_database_restarts_and_then_recover(shared_stores):
     pg_ctl = shlex.split(os.environ["TEXTUREFIND_TEST_PG_CTL"])
     with serving(**shared_stores) as api:

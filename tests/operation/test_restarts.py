@@ -12,13 +12,13 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-from app.catalogue.store.tables import schema
-from app.catalogue.upkeep.checks import check
-from app.errors import ConflictError, UnavailableError
-from app.features import DESCRIPTORS
-from app.settings import Settings
 from tests.pictures import png, zipped
 from tests.serving import QUICK, eventually, serving, serving_process
+from texturefind.catalogue.checks import check
+from texturefind.errors import ConflictError, UnavailableError
+from texturefind.features import all_descriptors
+from texturefind.settings import Settings
+from texturefind.storage.tables import schema
 
 
 def searches(api):
@@ -61,10 +61,10 @@ def test_a_new_default_fills_in_and_then_takes_over(stores):
 def test_vectors_of_two_versions_are_never_compared(stores, monkeypatch):
     with serving(**stores) as api:
         api.fill(api.create("c"), 3)
-    old = DESCRIPTORS["car2d_kl"]
+    old = all_descriptors()["car2d_kl"]
     with monkeypatch.context() as patch:
         new = dataclasses.replace(old, version=old.version + 1, extract=lambda picture: -old.extract(picture))
-        patch.setitem(DESCRIPTORS, "car2d_kl", new)
+        patch.setitem(all_descriptors(), "car2d_kl", new)
         with serving(run_jobs=False, **stores) as api:
             assert api.search("c", png(1), descriptor="car2d_kl").status_code == 409
             assert api.search("c", png(1)).json()["descriptor"] == "lbp_rgb"

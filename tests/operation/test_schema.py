@@ -5,6 +5,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from tests.serving import serving
 
 HOOKS = {"SCHEMATHESIS_HOOKS": "tests.operation.schema_hooks", "PYTHONPATH": str(Path(__file__).parents[2])}
@@ -23,6 +25,7 @@ values = ["m0", "m1"]
 """
 
 
+@pytest.mark.slow
 def test_no_request_gets_a_500_or_a_reply_outside_the_schema(tmp_path):
     with serving(data_dir=tmp_path / "data", api_key="secret") as api:
         api.headers["Authorization"] = "Bearer secret"

@@ -1,12 +1,12 @@
-"""Never regenerate these ZIP files: release 0.3.0 wrote them, and they stand for what users have stored."""
+"""Never regenerate these ZIP files: earlier releases wrote them, and they stand for what users have stored."""
 
 import zipfile
 from pathlib import Path
 
-from app.catalogue.upkeep.checks import check
-from app.settings import Settings
 from tests.pictures import png
 from tests.serving import eventually, serving
+from texturefind.catalogue.checks import check
+from texturefind.settings import Settings
 
 HERE = Path(__file__).parent
 
@@ -53,3 +53,26 @@ def test_an_export_with_manifest_1_imports_whole(api, collection):
         ("on white", 1, {}),
         ("plain", 2, {"price": 24.5}),
     ]
+
+
+FORMAT_2 = [("plain", "surface", None), ("plain", "display", None), ("marked", "surface", "10,10,90,80")]
+
+
+def assert_holds_format_2(api, collection):
+    images = api.items(f"/collections/{collection}/images")
+    assert sorted((each["material"], each["role"], each["mark"]) for each in images) == sorted(FORMAT_2)
+    best = api.search(collection, png(0, shot=1)).json()["results"][0]
+    assert (best["material"], best["metadata"]) == ("plain", {"price": 24.5})
+
+
+def test_a_data_folder_of_format_2_opens_whole(tmp_path):
+    with zipfile.ZipFile(HERE / "format-2.zip") as archive:
+        archive.extractall(tmp_path)
+    with serving(data_dir=tmp_path) as api:
+        assert_holds_format_2(api, "tiles")
+    assert check(Settings(data_dir=tmp_path)) == []
+
+
+def test_an_export_with_manifest_2_imports_whole(api, collection):
+    assert api.import_all(collection, (HERE / "export-2.zip").read_bytes())["added"] == 3
+    assert_holds_format_2(api, collection)

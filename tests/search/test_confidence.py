@@ -6,15 +6,15 @@ import numpy as np
 import pytest
 from scipy.special import logit
 
-from app.features import lookup
-from app.index.cosine import differences
-from app.index.dissimilarity import Measure
-from app.index.statistics import statistics
-from app.search import confidence
-from app.search.confidence import RIVALS
 from tests.index import plain
 from tests.pictures import encoded, png, texture
 from tests.serving import serving
+from texturefind.features import lookup
+from texturefind.index.cosine import differences
+from texturefind.index.dissimilarity import Measure
+from texturefind.index.statistics import statistics
+from texturefind.search import confidence
+from texturefind.search.confidence import RIVALS
 
 Judged = namedtuple("Judged", "match confidences")
 UNRELATED = np.linspace(0.65, 0.95, 40)
@@ -33,8 +33,12 @@ def pictures(measure, patterns, colours=None):
 
 
 def judge(measure, patterns, colours=None):
-    chances = confidence.judge(measure, *pictures(measure, patterns, colours))
-    return None if chances is None else Judged(confidence.verdict_of(chances) == "found", chances)
+    probabilities = confidence.judge(measure, *pictures(measure, patterns, colours))
+    return (
+        None
+        if probabilities is None
+        else Judged(confidence.verdict_of(probabilities) == "found", probabilities)
+    )
 
 
 def same_material(measure, patterns, colours=None, **options):
@@ -42,7 +46,7 @@ def same_material(measure, patterns, colours=None, **options):
 
 
 def measure_of(name, **options):
-    return Measure.choose(lookup(name), statistics(name), **options)
+    return Measure.choose(lookup(name), statistics(lookup(name)), **options)
 
 
 @pytest.fixture(
@@ -81,9 +85,9 @@ def test_look_alikes_raise_the_bar(measure):
 
 
 def test_each_pair_is_judged_alone(measure):
-    chances = same_material(measure, np.array([0.7, 0.05, 0.05]))
-    assert chances[0] < 0.05
-    assert chances[1] == chances[2] > 0.95
+    probabilities = same_material(measure, np.array([0.7, 0.05, 0.05]))
+    assert probabilities[0] < 0.05
+    assert probabilities[1] == probabilities[2] > 0.95
     pairs = np.array([0.7, 0.3])
     certain = same_material(measure, pairs, odds=1e20)
     even, doubted = (same_material(measure, pairs, odds=odds) / certain for odds in (1, 0.01))

@@ -6,10 +6,10 @@ from PIL import Image
 from skimage.draw import polygon2mask
 from typer.testing import CliRunner
 
-from app.boundaries.collages import collage, irregular_parts
-from app.cli import cli
 from tests.pictures import encoded, texture
 from tests.serving import refusal
+from texturefind.cli import cli
+from texturefind.training.boundaries.collages import collage, irregular_parts
 
 SIZE = (480, 360)
 PARTS = irregular_parts(SIZE[::-1], 3, np.random.default_rng(1))

@@ -9,10 +9,6 @@ from PIL import ExifTags, Image
 from skimage.color import lab2rgb, rgb2lab
 from typer.testing import CliRunner
 
-from app.cli import cli
-from app.features.fitted import network
-from app.surfaces import cells
-from app.surfaces.survey import Survey
 from tests.pictures import encoded, texture
 from tests.scenes import (
     CURTAIN,
@@ -30,6 +26,10 @@ from tests.scenes import (
     swatch,
 )
 from tests.serving import refusal
+from texturefind.cli import cli
+from texturefind.models import adapted
+from texturefind.surfaces import cells
+from texturefind.surfaces.survey import Survey
 
 OAK, TERRAZZO, STAR, BRICK, TARTAN, MARBLE = MATERIALS
 FLOOR = corners(0, SKIRTING, *ROOM_SIZE)
@@ -45,7 +45,7 @@ def first(reply):
 
 
 def test_a_picture_of_one_material_is_used_whole_in_one_run_of_the_network(api, swatches, monkeypatch):
-    session, runs = network._session(), []
+    session, runs = adapted._session(), []
     monkeypatch.setattr(session, "run", lambda *inputs, run=session.run: runs.append(1) or run(*inputs))
     reply = search(api, swatches, swatch(BRICK))
     assert (reply["surface"]["area"], reply["other_surfaces"], len(runs)) == (1, [], 1)

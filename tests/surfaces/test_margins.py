@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw
 
-from app.imaging.decode import decode
-from app.surfaces.margins import trim
-from app.surfaces.survey import Survey
 from tests.pictures import encoded, texture
 from tests.scenes import MATERIALS, TILE, framed, jpeg, overlap, packshot
+from texturefind.imaging.decode import decode
+from texturefind.surfaces.margins import trim
+from texturefind.surfaces.survey import Survey
 
 SWATCH = Image.fromarray(texture(0))
 

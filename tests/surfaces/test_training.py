@@ -4,19 +4,20 @@ import numpy as np
 import pytest
 from typer.testing import CliRunner
 
-from app.cli import cli
-from app.features import lookup
-from app.features.fitted import fit_files, robust
-from app.features.fitted.batches import unit
-from app.fitting.calibration import Searches
-from app.index.dissimilarity import Measure
-from app.index.statistics import statistics
-from app.surfaces.kinds import Kind, Layout
-from app.training import confidence
-from app.training.labelled import LabelledSet
-from app.training.poses import fit_whitening
-from app.training.scenes import random_scene
 from tests.pictures import png, texture
+from texturefind.cli import cli
+from texturefind.features import lookup
+from texturefind.features.fitted import robust
+from texturefind.features.fitted.batches import unit
+from texturefind.index.dissimilarity import Measure
+from texturefind.index.statistics import statistics
+from texturefind.models import fit_files
+from texturefind.surfaces.kinds import Kind, Layout
+from texturefind.training import confidence
+from texturefind.training.calibration import Searches
+from texturefind.training.labelled import LabelledSet
+from texturefind.training.poses import fit_whitening
+from texturefind.training.scenes.mixture import random_scene
 
 CLASSIC = lookup("classic")
 
@@ -56,14 +57,15 @@ def labelled(seed, materials=60):
 def test_confidence_fitted_on_some_sets_comes_true_on_another():
     coefficients = confidence.calibrate(CLASSIC, [labelled(0), labelled(1)])[1]
     trials = [
-        confidence.Trial(Measure.choose(CLASSIC, statistics("classic")), labelled(seed)) for seed in (2, 3, 4)
+        confidence.Trial(Measure.choose(CLASSIC, statistics(lookup("classic"))), labelled(seed))
+        for seed in (2, 3, 4)
     ]
     searches = Searches.joined([trial.draw_many(np.random.default_rng(0)) for trial in trials])
     assert not searches.right[~searches.present].any()
-    chances, right = searches.chances(coefficients)[:, 0], searches.right[:, 0]
+    probabilities, right = searches.probabilities(coefficients)[:, 0], searches.right[:, 0]
     for low in (0, 1 / 3, 2 / 3):
-        band = (low <= chances) & (chances < low + 1 / 3)
-        assert right[band].mean() == pytest.approx(chances[band].mean(), abs=0.08)
+        band = (low <= probabilities) & (probabilities < low + 1 / 3)
+        assert right[band].mean() == pytest.approx(probabilities[band].mean(), abs=0.08)
 
 
 def test_the_command_writes_a_calibration_like_the_one_that_ships(tmp_path):

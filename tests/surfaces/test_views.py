@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 from PIL import Image, ImageOps
 
-from app.boundaries.collages import irregular_parts
-from app.features import lookup
-from app.features.picture import Picture
-from app.surfaces import views
-from app.surfaces.surface import Surface
 from tests.pictures import texture
+from texturefind.features import lookup
+from texturefind.features.picture import Picture
+from texturefind.surfaces import views
+from texturefind.surfaces.surface import Surface
+from texturefind.training.boundaries.collages import irregular_parts
 
 ROBUST = lookup("robust")
 

@@ -2,9 +2,9 @@
 
 from playwright.sync_api import expect
 
-from app.catalogue import keys
 from tests.pictures import png
 from tests.web.visitor import as_file
+from texturefind.access import keys
 
 
 def test_the_empty_page_offers_the_demo(own_server, visit):

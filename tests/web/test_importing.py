@@ -1,10 +1,10 @@
 import pytest
 from playwright.sync_api import expect
 
-from app.cli.folder_import import FolderImport
-from app.client import Client
 from tests.pictures import png, zipped
 from tests.web.visitor import as_file
+from texturefind.cli.folder_import import FolderImport
+from texturefind.client import Client
 
 
 def write(folder, files):
@@ -32,7 +32,7 @@ def test_a_zip_with_a_manifest_imports_and_names_what_went_wrong(visit, api, col
     expect(job.locator(".failures dd")).to_contain_text("damaged")
     expect(job.locator(".warnings dt")).to_have_text(["b.png"])
     job.get_by_role("link", name="See the catalogue").click()
-    expect(user.materials).to_have_text(["Oak", "b"])
+    expect(user.materials).to_have_text(["b", "Oak"])
     expect(user.page.locator("#materials .details").first).to_have_text("price 12.5")
 
     user.refusals = {422}

@@ -92,13 +92,14 @@ def test_a_photo_can_be_dropped_or_pasted(user, tmp_path):
     expect(user.results.first).to_have_text("m5")
 
 
-@pytest.mark.parametrize("kind", ["JPEG", "TIFF"])
-def test_a_region_is_in_pixels_of_the_whole_upright_photo(user, kind):
+@pytest.mark.parametrize(("kind", "tag"), [("JPEG", "exif"), ("JPEG", "xmp"), ("TIFF", "exif")])
+def test_a_region_is_in_pixels_of_the_whole_upright_photo(user, kind, tag):
     """The photo is stored on its side, and is larger than any preview. No browser here shows a TIFF."""
     exif = Image.Exif()
     exif[ExifTags.Base.Orientation] = 6
     large = Image.fromarray(HALVES).resize((2400, 1200)).transpose(Image.Transpose.ROTATE_90)
-    user.choose("Choose a photo", as_file(encoded(large, kind, exif=exif)))
+    turned = {"exif": exif, "xmp": b'<x:xmpmeta><rdf:Description tiff:Orientation="6"/></x:xmpmeta>'}
+    user.choose("Choose a photo", as_file(encoded(large, kind, **{tag: turned[tag]})))
     expect(user.results).to_have_count(12)
     user.drag((0.95, 0.9), (0.55, 0.1))
     expect(user.results.first).to_have_text("m2")

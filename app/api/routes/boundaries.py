@@ -6,11 +6,12 @@ from fastapi import APIRouter, Form, Response
 from fastapi.responses import StreamingResponse
 from pydantic import Field
 
-from app.api import downloads
-from app.api.inputs import MULTIPART, File, OpenCatalogue, Options
-from app.boundaries import Format, LiteOptions, Method
-from app.boundaries.formats import boundary_file
-from app.errors import InvalidRequestError
+from ...boundaries import Format, LiteOptions, Method
+from ...boundaries.formats import boundary_file
+from ...errors import InvalidRequestError
+from .. import downloads
+from ..inputs import MULTIPART, File, OpenCatalogue, Options
+from ..rules import Body, Permission, needs
 
 router = APIRouter(tags=["boundaries"])
 
@@ -41,6 +42,7 @@ class BoundariesForm(LiteOptions, _Choices):
     response_class=Response,
     responses=downloads.documented(*(media_type for media_type, _, _ in _FILES.values())),
 )
+@needs(Permission.READ, Body.PICTURES)
 def find_boundaries(
     catalogue: OpenCatalogue, form: Annotated[BoundariesForm, Form(media_type=MULTIPART)]
 ) -> Response:

@@ -4,30 +4,34 @@ from typing import Annotated
 
 from fastapi import APIRouter, Path, Response
 
-from app.api import downloads
-from app.api.inputs import OpenCatalogue
-from app.catalogue import demo
-from app.schemas import Demo
+from ...schemas import Demo
+from ...training.demo import collection
+from .. import downloads
+from ..inputs import OpenCatalogue
+from ..rules import Permission, needs
 
 router = APIRouter(prefix="/demo", tags=["demo"])
 
 
 @router.post("", status_code=201, responses={200: {"model": Demo, "description": "It was there already"}})
+@needs(Permission.WRITE)
 def make_demo(catalogue: OpenCatalogue, response: Response) -> Demo:
     """Fill a new collection with generated materials. It is `demo`, or `demo-2` if that name is taken."""
-    made, is_new = demo.make_demo(catalogue)
+    made, is_new = collection.make_demo(catalogue)
     response.status_code = 201 if is_new else 200
     return made
 
 
 @router.get("")
+@needs(Permission.READ)
 def get_demo(catalogue: OpenCatalogue) -> Demo:
     """Which collection is the demo, and the sample photos to search it with."""
-    return demo.get_demo(catalogue)
+    return collection.get_demo(catalogue)
 
 
 @router.get("/samples/{sample}", response_class=Response, responses=downloads.documented("image/jpeg"))
+@needs(Permission.READ)
 def get_sample(catalogue: OpenCatalogue, sample: Annotated[str, Path(examples=["floor"])]) -> Response:
     """A simulated photo."""
-    content = demo.read_sample(catalogue, name=sample)
+    content = collection.read_sample(catalogue, name=sample)
     return Response(content, media_type="image/jpeg", headers={"Cache-Control": "private, max-age=3600"})

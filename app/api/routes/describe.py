@@ -5,10 +5,11 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Response
 from pydantic import Field
 
-from app.api import downloads
-from app.api.inputs import MULTIPART, File, OpenCatalogue, Options, RegionOption
-from app.catalogue import describing
-from app.schemas import DescriptorInfo, Distances, Vectors
+from ...schemas import DescriptorInfo, Distances, Vectors
+from ...search import unstored
+from .. import downloads
+from ..inputs import MULTIPART, File, OpenCatalogue, Options, RegionOption
+from ..rules import Body, Permission, needs
 
 router = APIRouter(tags=["descriptors"])
 
@@ -39,32 +40,34 @@ class PreviewForm(Options):
 
 
 @router.get("/descriptors")
+@needs(Permission.READ)
 async def list_descriptors() -> list[DescriptorInfo]:
     """Each descriptor's size and metrics, and what it is invariant to."""
-    return describing.list_descriptors()
+    return unstored.list_descriptors()
 
 
 @router.post("/describe")
+@needs(Permission.READ, Body.PICTURES)
 def describe(catalogue: OpenCatalogue, form: Annotated[DescribeForm, Form(media_type=MULTIPART)]) -> Vectors:
     """A picture's vectors. Nothing is stored."""
-    return describing.describe(
+    return unstored.describe(
         catalogue, file=form.file.file, descriptors=form.names(), region=form.parsed_region()
     )
 
 
 @router.post("/compare")
+@needs(Permission.READ, Body.PICTURES)
 def compare(catalogue: OpenCatalogue, form: Annotated[CompareForm, Form(media_type=MULTIPART)]) -> Distances:
     """How unlike two pictures are, under every metric. Nothing is stored."""
-    return describing.compare(
-        catalogue, files=[upload.file for upload in form.file], descriptors=form.names()
-    )
+    return unstored.compare(catalogue, files=[upload.file for upload in form.file], descriptors=form.names())
 
 
 @router.post("/preview", response_class=Response, responses=downloads.documented("image/jpeg"))
+@needs(Permission.READ, Body.PICTURES)
 def preview(catalogue: OpenCatalogue, form: Annotated[PreviewForm, Form(media_type=MULTIPART)]) -> Response:
     """A JPEG of a picture as the service sees it, for formats that a browser cannot show.
 
     The header `Picture-Size` has the whole upright picture's `width,height`, which regions refer to.
     """
-    content, (width, height) = describing.preview(catalogue, file=form.file.file)
+    content, (width, height) = unstored.preview(catalogue, file=form.file.file)
     return Response(content, media_type="image/jpeg", headers={"Picture-Size": f"{width},{height}"})

@@ -4,9 +4,10 @@ from typing import Annotated
 
 from fastapi import APIRouter, Form
 
-from app.api.inputs import MULTIPART, CollectionName, File, OpenCatalogue, RankingOptions
-from app.schemas import Scene
-from app.search import scenes
+from ...schemas import Scene
+from ...search import scenes
+from ..inputs import MULTIPART, CollectionName, File, OpenCatalogue, RankingOptions
+from ..rules import Body, Permission, needs
 
 router = APIRouter(prefix="/collections/{name}", tags=["search"])
 
@@ -18,6 +19,7 @@ class IdentifyForm(RankingOptions):
 
 
 @router.post("/identify")
+@needs(Permission.READ, Body.PICTURES)
 def identify(
     catalogue: OpenCatalogue, name: CollectionName, form: Annotated[IdentifyForm, Form(media_type=MULTIPART)]
 ) -> Scene:

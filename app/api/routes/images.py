@@ -6,8 +6,12 @@ from fastapi import APIRouter, Form, Query, Response
 from fastapi.responses import StreamingResponse
 from pydantic import Field
 
-from app.api import downloads
-from app.api.inputs import (
+from ...catalogue import corrections, images, uploads
+from ...catalogue.metadata import parse_object
+from ...limits import MAX_PAGE_ITEMS
+from ...schemas import Image, ImageUpdate, Page, Role, Vectors
+from .. import downloads
+from ..inputs import (
     MULTIPART,
     CollectionName,
     File,
@@ -16,10 +20,7 @@ from app.api.inputs import (
     RegionOption,
     optional_text,
 )
-from app.catalogue import corrections, images, uploads
-from app.catalogue.metadata import parse_object
-from app.limits import MOST_PAGE_ITEMS
-from app.schemas import Image, ImageUpdate, Page, Role, Vectors
+from ..rules import Body, Permission, needs
 
 router = APIRouter(prefix="/collections/{name}/images", tags=["images"])
 _UNCHANGING = {"Cache-Control": "private, max-age=3600"}
@@ -37,6 +38,7 @@ class UploadForm(RegionOption):
 
 
 @router.post("", status_code=201, responses={200: {"model": Image, "description": "It was stored already"}})
+@needs(Permission.WRITE, Body.PICTURES)
 def upload_image(
     catalogue: OpenCatalogue,
     name: CollectionName,
@@ -54,13 +56,14 @@ def upload_image(
 
 
 @router.get("")
+@needs(Permission.READ)
 def list_images(
     catalogue: OpenCatalogue,
     name: CollectionName,
     paging: PageWanted,
     material: Annotated[str | None, Query(description="Only this material's.")] = None,
     sha256: Annotated[
-        list[str] | None, Query(max_length=MOST_PAGE_ITEMS, description="Only these contents.")
+        list[str] | None, Query(max_length=MAX_PAGE_ITEMS, description="Only these contents.")
     ] = None,
     unreadable: Annotated[bool, Query(description="Only those with a `fault`.")] = False,
 ) -> Page[Image]:
@@ -76,12 +79,14 @@ def list_images(
 
 
 @router.get("/{image_id}")
+@needs(Permission.READ)
 def get_image(catalogue: OpenCatalogue, name: CollectionName, image_id: str) -> Image:
     """One image's record."""
     return images.get_image(catalogue, collection=name, image_id=image_id)
 
 
 @router.patch("/{image_id}")
+@needs(Permission.WRITE)
 def update_image(
     catalogue: OpenCatalogue, name: CollectionName, image_id: str, changes: ImageUpdate
 ) -> Image:
@@ -90,12 +95,14 @@ def update_image(
 
 
 @router.delete("/{image_id}", status_code=204)
+@needs(Permission.WRITE)
 def delete_image(catalogue: OpenCatalogue, name: CollectionName, image_id: str) -> None:
     """Remove it everywhere. A material goes with its last image."""
     images.delete_image(catalogue, collection=name, image_id=image_id)
 
 
 @router.get("/{image_id}/file", response_class=Response, responses=downloads.documented("image/*"))
+@needs(Permission.READ)
 def get_original(catalogue: OpenCatalogue, name: CollectionName, image_id: str) -> Response:
     """The bytes that were uploaded."""
     image, content = images.read_original(catalogue, collection=name, image_id=image_id)
@@ -104,6 +111,7 @@ def get_original(catalogue: OpenCatalogue, name: CollectionName, image_id: str) 
 
 
 @router.get("/{image_id}/thumbnail", response_class=Response, responses=downloads.documented("image/jpeg"))
+@needs(Permission.READ)
 def get_thumbnail(catalogue: OpenCatalogue, name: CollectionName, image_id: str) -> Response:
     """A small upright JPEG of the picture, or of the region that was uploaded, with no EXIF."""
     content = images.read_thumbnail(catalogue, collection=name, image_id=image_id)
@@ -111,6 +119,7 @@ def get_thumbnail(catalogue: OpenCatalogue, name: CollectionName, image_id: str)
 
 
 @router.get("/{image_id}/descriptors")
+@needs(Permission.READ)
 def get_vectors(catalogue: OpenCatalogue, name: CollectionName, image_id: str) -> Vectors:
     """The vector of its surface, by each descriptor. A `display` picture has none."""
     return images.read_vectors(catalogue, collection=name, image_id=image_id)

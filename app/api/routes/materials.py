@@ -4,14 +4,16 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query
 
-from app.api.inputs import CollectionName, OpenCatalogue, PageWanted
-from app.catalogue import fields, materials
-from app.schemas import Material, MaterialUpdate, MetadataField, Page
+from ...catalogue import fields, materials
+from ...schemas import Material, MaterialUpdate, MetadataField, Page
+from ..inputs import CollectionName, OpenCatalogue, PageWanted
+from ..rules import Permission, needs
 
 router = APIRouter(prefix="/collections/{name}", tags=["materials"])
 
 
 @router.get("/materials")
+@needs(Permission.READ)
 def list_materials(
     catalogue: OpenCatalogue,
     name: CollectionName,
@@ -23,12 +25,14 @@ def list_materials(
 
 
 @router.get("/materials/{material:path}")
+@needs(Permission.READ)
 def get_material(catalogue: OpenCatalogue, name: CollectionName, material: str) -> Material:
     """One material."""
     return materials.get_material(catalogue, collection=name, material=material)
 
 
 @router.patch("/materials/{material:path}")
+@needs(Permission.WRITE)
 def update_material(
     catalogue: OpenCatalogue, name: CollectionName, material: str, changes: MaterialUpdate
 ) -> Material:
@@ -37,12 +41,14 @@ def update_material(
 
 
 @router.delete("/materials/{material:path}", status_code=204)
+@needs(Permission.WRITE)
 def delete_material(catalogue: OpenCatalogue, name: CollectionName, material: str) -> None:
     """Remove it with all its images."""
     materials.delete_material(catalogue, collection=name, material=material)
 
 
 @router.get("/fields")
+@needs(Permission.READ)
 def list_fields(catalogue: OpenCatalogue, name: CollectionName) -> list[MetadataField]:
     """The metadata fields that a search can filter on, with what they hold."""
     return fields.list_fields(catalogue, collection=name)

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from fastapi import APIRouter, Request, Response
 
-from app.errors import NotFoundError
+from ...errors import NotFoundError
+from ..rules import Permission, needs
 
 router = APIRouter(include_in_schema=False)
 
@@ -30,12 +31,14 @@ def _files() -> dict[str, bytes]:
 
 
 @router.api_route("/", methods=["GET", "HEAD"])
+@needs(Permission.NONE)
 async def page(request: Request) -> Response:
     """The page."""
     return await page_file(request, "index.html")
 
 
 @router.get("/static/{name:path}")
+@needs(Permission.NONE)
 async def page_file(request: Request, name: str) -> Response:
     """One of the page's files. The name is looked up, never opened."""
     if (content := _files().get(name)) is None:

@@ -5,7 +5,11 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Query
 from pydantic import Field
 
-from app.api.inputs import (
+from ...errors import InvalidRequestError
+from ...imaging.region import Mark, Point
+from ...schemas import Duplicate, Page, Ranking
+from ...search import duplicates, photos
+from ..inputs import (
     MULTIPART,
     CollectionName,
     File,
@@ -15,10 +19,7 @@ from app.api.inputs import (
     RegionOption,
     optional_text,
 )
-from app.errors import InvalidRequestError
-from app.imaging.region import Mark, Point
-from app.schemas import Duplicate, Page, Ranking
-from app.search import duplicates, photos
+from ..rules import Body, Permission, needs
 
 router = APIRouter(prefix="/collections/{name}", tags=["search"])
 
@@ -37,6 +38,7 @@ class SearchForm(RankingOptions, RegionOption):
 
 
 @router.post("/search")
+@needs(Permission.READ, Body.PICTURES)
 def search_by_pictures(
     catalogue: OpenCatalogue, name: CollectionName, form: Annotated[SearchForm, Form(media_type=MULTIPART)]
 ) -> Ranking:
@@ -48,6 +50,7 @@ def search_by_pictures(
 
 
 @router.get("/images/{image_id}/similar")
+@needs(Permission.READ)
 def find_similar(
     catalogue: OpenCatalogue, name: CollectionName, image_id: str, options: Annotated[RankingOptions, Query()]
 ) -> Ranking:
@@ -56,6 +59,7 @@ def find_similar(
 
 
 @router.get("/duplicates")
+@needs(Permission.READ)
 def list_duplicates(
     catalogue: OpenCatalogue,
     name: CollectionName,

@@ -4,16 +4,18 @@ import anyio
 from fastapi import APIRouter, Request, Response
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
-from app.api import downloads
-from app.api.gate import SESSION_COOKIE
-from app.api.inputs import OpenCatalogue
-from app.catalogue import keys
-from app.schemas import Health, Session
+from ...access import keys
+from ...schemas import Health, Session
+from .. import downloads
+from ..gate import SESSION_COOKIE
+from ..inputs import OpenCatalogue
+from ..rules import Permission, needs
 
 router = APIRouter(tags=["service"])
 
 
 @router.get("/healthz", openapi_extra={"security": []})
+@needs(Permission.NONE)
 async def health(request: Request, catalogue: OpenCatalogue) -> Health:
     """200 once searches can be served. It needs no key, and does not wait in the queue."""
     await anyio.to_thread.run_sync(catalogue.database.ping, limiter=request.state.health_thread)
@@ -21,18 +23,21 @@ async def health(request: Request, catalogue: OpenCatalogue) -> Health:
 
 
 @router.get("/metrics", response_class=Response, responses=downloads.documented("text/plain"))
+@needs(Permission.READ)
 def metrics(request: Request) -> Response:
     """Prometheus text."""
     return Response(generate_latest(request.app.state.registry), media_type=CONTENT_TYPE_LATEST)
 
 
 @router.get("/session")
+@needs(Permission.READ)
 async def get_session(request: Request) -> Session:
     """What the caller may do."""
     return _session(request.state.caller)
 
 
 @router.post("/session")
+@needs(Permission.READ)
 def open_session(catalogue: OpenCatalogue, request: Request, response: Response) -> Session:
     """Trade the key in `Authorization` for a cookie, so that a page need not keep the key."""
     caller: keys.Caller = request.state.caller
@@ -46,6 +51,7 @@ def open_session(catalogue: OpenCatalogue, request: Request, response: Response)
 
 
 @router.delete("/session", status_code=204)
+@needs(Permission.READ)
 def close_session(catalogue: OpenCatalogue, request: Request, response: Response) -> None:
     """Sign out."""
     keys.close_session(catalogue.database, token=request.cookies.get(SESSION_COOKIE, ""))

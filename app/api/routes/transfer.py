@@ -7,11 +7,20 @@ from fastapi.responses import StreamingResponse
 from pydantic import Field
 from pydantic.json_schema import SkipJsonSchema
 
-from app.api import downloads
-from app.api.inputs import MULTIPART, CollectionName, File, OpenCatalogue, Options, PageWanted, optional_text
-from app.catalogue import jobs
-from app.catalogue.transfer import exports, imports, vector_export
-from app.schemas import Job, Page
+from ...catalogue import jobs
+from ...schemas import Job, Page, TypedNumber
+from ...transfer import exports, imports, numbers, vector_export
+from .. import downloads
+from ..inputs import (
+    MULTIPART,
+    CollectionName,
+    File,
+    OpenCatalogue,
+    Options,
+    PageWanted,
+    optional_text,
+)
+from ..rules import Body, Permission, needs
 
 router = APIRouter(tags=["import and export"])
 _MEDIA_TYPES = {"zip": "application/zip", "csv": "text/csv", "npz": "application/octet-stream"}
@@ -28,6 +37,7 @@ class ImportForm(Options):
 
 
 @router.post("/collections/{name}/imports", status_code=202)
+@needs(Permission.WRITE, Body.ARCHIVE)
 def start_import(
     catalogue: OpenCatalogue, name: CollectionName, form: Annotated[ImportForm, Form(media_type=MULTIPART)]
 ) -> Job:
@@ -44,6 +54,7 @@ def start_import(
 
 
 @router.get("/collections/{name}/jobs")
+@needs(Permission.READ)
 def list_jobs(
     catalogue: OpenCatalogue, name: CollectionName, paging: PageWanted, unfinished: bool = False
 ) -> Page[Job]:
@@ -52,12 +63,14 @@ def list_jobs(
 
 
 @router.get("/jobs/{job_id}")
+@needs(Permission.READ)
 def get_job(catalogue: OpenCatalogue, job_id: str) -> Job:
     """A job's progress, and each file that failed."""
     return jobs.get_job(catalogue, job_id=job_id)
 
 
 @router.post("/jobs/{job_id}/cancel")
+@needs(Permission.WRITE)
 def cancel_job(catalogue: OpenCatalogue, job_id: str) -> Job:
     """Stop an import. What it has stored stays."""
     return jobs.cancel_job(catalogue, job_id=job_id)
@@ -68,6 +81,7 @@ def cancel_job(catalogue: OpenCatalogue, job_id: str) -> Job:
     response_class=Response,
     responses=downloads.documented(*_MEDIA_TYPES.values()),
 )
+@needs(Permission.READ)
 def export_collection(
     catalogue: OpenCatalogue,
     name: CollectionName,
@@ -86,3 +100,10 @@ def export_collection(
     return StreamingResponse(
         content, media_type=_MEDIA_TYPES[kind], headers=downloads.named(f"{name}.{kind}")
     )
+
+
+@router.get("/number")
+@needs(Permission.READ)
+async def read_number(text: Annotated[str, Query(max_length=100, examples=["1 250,50"])]) -> TypedNumber:
+    """Read typed text as a number, by the rule for a sheet's cells."""
+    return TypedNumber(number=numbers.typed_number(text))

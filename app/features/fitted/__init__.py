@@ -6,12 +6,13 @@ from functools import cache, partial
 import numpy as np
 from PIL import Image
 
-from app.arrays import Floats, Pixels
-from app.features.descriptor import Descriptor
-from app.features.fitted import classic, colour, local_shape, network, robust, shade
-from app.features.fitted.batches import centre_square
-from app.features.fitted.fit_files import fingerprint, in_use
-from app.features.picture import Picture
+from ...arrays import Floats, Pixels
+from ...models.fit_files import fingerprint, in_use
+from ..descriptor import Descriptor
+from ..picture import Picture
+from ..priors import prior
+from . import classic, colour, local_shape, network, robust, shade
+from .batches import centre_square
 
 
 def _colour_samples(picture: Picture) -> Pixels:
@@ -50,6 +51,8 @@ _NETWORK_PARTS = ("adapters", *robust.PARTS, "colour")
 _ROBUST_2 = Descriptor(
     name="robust",
     version=2,
+    calibration="robust.2",
+    prior=partial(prior, "robust"),
     fingerprint=cache(partial(fingerprint, *_NETWORK_PARTS)),
     size=robust.SIZE + colour.SIZE,
     extract=lambda picture: np.concatenate(picture.shared(_robust_parts)[:2]),
@@ -66,6 +69,7 @@ DESCRIPTORS = (
     replace(
         _ROBUST_2,
         version=3,
+        calibration="robust.3",
         fingerprint=cache(partial(fingerprint, *_NETWORK_PARTS, "poses", "surfaces")),
         size=robust.WHITENED_SIZE + colour.SIZE + shade.SIZE,
         extract=_robust,
@@ -76,6 +80,8 @@ DESCRIPTORS = (
     Descriptor(
         name="classic",
         version=1,
+        calibration="classic.1",
+        prior=partial(prior, "classic"),
         fingerprint=cache(partial(fingerprint, "classic", "colour")),
         size=classic.SIZE + colour.SIZE,
         extract=_classic,

@@ -4,20 +4,11 @@ What both serving and fitting need is written once, for NumPy and for PyTorch al
 functions take N×3×side×side floats from 0 to 255, and the array library as `xp`.
 """
 
-from typing import Any, TypeAlias
-
 import numpy as np
 from PIL import Image
 
-from app.arrays import Floats
-from app.features.picture import Picture
-
-Array: TypeAlias = Any
-"""A NumPy array or a PyTorch tensor."""
-Library: TypeAlias = Any
-"""The module `numpy` or `torch`."""
-Values: TypeAlias = dict[str, Array]
-"""Fitted arrays, by name."""
+from ...arrays import Array, Floats, Values
+from ..picture import Picture
 
 
 def centre_square(picture: Picture, side: int) -> Floats:

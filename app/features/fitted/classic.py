@@ -4,7 +4,8 @@ The head treats every pair of neighbouring scales alike and then pools them, so 
 mostly moves evidence from one pair to the next.
 """
 
-from app.features.fitted.batches import Array, Values, standardise, unit
+from ...arrays import Array, Values
+from .batches import standardise, unit
 
 SIZE = 96
 

@@ -1,6 +1,7 @@
 """The colour values that end `robust` and `classic`: a material's own colour, whatever light it is under."""
 
-from app.features.fitted.batches import Array, Library, Values, standardise, unit
+from ...arrays import Array, Library, Values
+from .batches import standardise, unit
 
 SIDE = 48
 SIZE = 32

@@ -9,8 +9,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from app.arrays import Floats
-from app.features.fitted.batches import Values, unit
+from ...arrays import Floats, Values
+from .batches import unit
 
 TAPS = 3
 """How many of the network's taps it reads, counted from the last."""

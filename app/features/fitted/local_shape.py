@@ -9,7 +9,7 @@ import math
 
 import numpy as np
 
-from app.arrays import Floats, kernel
+from ...arrays import Floats, kernel
 
 SIDE = 192
 LEVELS = (192, 136, 96, 68, 48, 34, 24)

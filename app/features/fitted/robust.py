@@ -5,17 +5,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from app.arrays import Floats, Integers, Mask
-from app.features.fitted import covariance
-from app.features.fitted.batches import Array, Library, Values, standardise, unit
-from app.features.fitted.weights import PATCH, position_resampling
+from ...arrays import Array, Floats, Integers, Library, Mask, Values
+from ...models.dinov2 import PATCH, position_resampling
+from . import covariance
+from .batches import standardise, unit
 
 GRID = 14
 SIDE = GRID * PATCH
-TAPS = (3, 6, 9, 12)
-"""The head reads the tokens after this many blocks."""
-THINNED_AFTER = 7
-"""After this many blocks, only `kept_tokens` go on."""
 HEAD_SIZE = 224
 SIZE = HEAD_SIZE + covariance.SIZE
 WHITENED_SIZE = 444
@@ -86,12 +82,3 @@ def pattern(taps: Sequence[Floats], parts: dict[str, Values]) -> Floats:
 def whitened(patterns: Floats, values: Values) -> Floats:
     """444 values of length 1 for each 448, damped where they vary with a surface's scale, slant and folds."""
     return np.asarray(unit(patterns @ values["output"]))
-
-
-def adapted(layers: Values, adapters: Values) -> Values:
-    """The layers with each low-rank adapter (Hu et al. 2022) added to its weights."""
-    names = [name.removesuffix(".down") for name in adapters if name.endswith(".down")]
-    return layers | {
-        f"{name}.weight": layers[f"{name}.weight"] + adapters[f"{name}.down"] @ adapters[f"{name}.up"]
-        for name in names
-    }

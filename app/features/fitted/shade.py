@@ -6,8 +6,8 @@ by no more than that, so these values keep them.
 
 import numpy as np
 
-from app.arrays import Floats, Pixels
-from app.imaging.lab import lab
+from ...arrays import Floats, Pixels
+from ...imaging.lab import lab
 
 SIZE = 4
 LIGHTNESS, GREEN_RED, BLUE_YELLOW, MONOCHROME = range(SIZE)

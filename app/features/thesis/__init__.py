@@ -1,10 +1,12 @@
 """The descriptors that P. Vácha's thesis compares. Variants are parameters of one implementation."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
-from app.features.descriptor import Descriptor
-from app.features.thesis import gabor, lbp, markov, steerable
+from ..descriptor import Descriptor
+from ..priors import prior
+from . import gabor, lbp, markov, steerable
 
 _BRIGHTNESS = ("brightness",)
 _LIGHT = ("brightness", "light colour")
@@ -90,4 +92,7 @@ _STEERABLE = Descriptor(
     invariant_to=(),
 )
 
-DESCRIPTORS = (*_markov_rows(), *_gabor_rows(), _STEERABLE, *_lbp_rows())
+DESCRIPTORS = tuple(
+    replace(row, prior=partial(prior, row.name))
+    for row in (*_markov_rows(), *_gabor_rows(), _STEERABLE, *_lbp_rows())
+)

@@ -5,10 +5,10 @@ import math
 import numpy as np
 import scipy.fft
 
-from app.arrays import Doubles, Floats, kernel
-from app.features.picture import Picture
-from app.features.thesis.gabor_bank import ANGLES, SCALES, Bank, bank
-from app.features.thesis.planes import Complexes, centred_planes, inverse_deviations
+from ...arrays import Doubles, Floats, kernel
+from ..picture import Picture
+from .gabor_bank import ANGLES, SCALES, Bank, bank
+from .planes import Complexes, centred_planes, inverse_deviations
 
 PLANE_SIZE = 2 * SCALES * ANGLES
 OPPONENT_SIZE = 3 * SCALES * ANGLES + 3 * (3 * SCALES - 2) * ANGLES

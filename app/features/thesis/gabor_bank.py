@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from app.arrays import Floats, Integers, kernel
+from ...arrays import Floats, Integers, kernel
 
 SCALES, ANGLES = 4, 6
 FINEST = 0.4

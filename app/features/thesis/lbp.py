@@ -10,9 +10,9 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from app.arrays import Floats, Integers, kernel
-from app.features.picture import Picture
-from app.features.thesis.planes import raw_planes
+from ...arrays import Floats, Integers, kernel
+from ..picture import Picture
+from .planes import raw_planes
 
 Patterns = Literal["all", "u2", "riu2"]
 PLANE_SIZES: dict[Patterns, int] = {"all": 512, "u2": 243, "riu2": 18}

@@ -9,11 +9,11 @@ import math
 
 import numpy as np
 
-from app.arrays import Doubles, Floats, kernel
-from app.features.picture import Picture
-from app.features.thesis.markov_moments import NEIGHBOURS, Window, moments, window
-from app.features.thesis.planes import centred_planes, principal_planes
-from app.features.thesis.pyramid import LEVELS, pyramid
+from ...arrays import Doubles, Floats, kernel
+from ..picture import Picture
+from .markov_moments import NEIGHBOURS, Window, moments, window
+from .planes import centred_planes, principal_planes
+from .pyramid import LEVELS, pyramid
 
 SEPARATE_SIZE = LEVELS * (4 * NEIGHBOURS + 9)
 JOINT_SIZE = LEVELS * (4 * NEIGHBOURS + 3)

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from app.arrays import Doubles, Floats, Integers, kernel
-from app.features.thesis.products import add_products
+from ...arrays import Doubles, Floats, Integers, kernel
+from .products import add_products
 
 OFFSETS = (
     *((0, -1), (-1, 0), (-1, -1), (-1, 1), (0, -2), (-2, 0), (-1, -2)),

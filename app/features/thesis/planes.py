@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from app.arrays import Doubles, Floats, Pixels, kernel
-from app.features.picture import Picture
+from ...arrays import Doubles, Floats, Pixels, kernel
+from ..picture import Picture
 
 Complexes = NDArray[np.complex64]
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from app.arrays import Doubles, Floats, Integers, kernel
+from ...arrays import Doubles, Floats, Integers, kernel
 
 _BLOCK = 2048
 """So many products are summed in single precision; the blocks are summed in double."""

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from app.arrays import Floats, kernel
+from ...arrays import Floats, kernel
 
 LEVELS = 4
 SMALLEST_LEVEL = 16

@@ -12,10 +12,10 @@ import numpy as np
 import scipy.fft
 from numpy.typing import ArrayLike
 
-from app.arrays import Doubles, Floats, Integers, kernel
-from app.features.picture import Picture
-from app.features.thesis.planes import Complexes, centred_planes, colours
-from app.features.thesis.products import add_products
+from ...arrays import Doubles, Floats, Integers, kernel
+from ..picture import Picture
+from .planes import Complexes, centred_planes, colours
+from .products import add_products
 
 SCALES = ANGLES = 4
 _REACH = 3

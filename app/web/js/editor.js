@@ -6,7 +6,6 @@ import { ask, onSubmit, openDialog, toast } from "./feedback.js";
 import { here, refresh, store } from "./store.js";
 
 const MOST_SUGGESTED_ROWS = 6;
-const NUMBER = /^-?(0|[1-9]\d{0,14})(\.\d+|,\d\d?)?$/;
 
 const dialog = $("#editor");
 const form = $("form", dialog);
@@ -61,10 +60,11 @@ function row([field, value]) {
 }
 
 /** Typed text takes the type that its field has already, so that a code such as 123 stays a word. */
-function typed(field, text, before) {
+async function typed(field, text, before) {
   const known = store.fields.find(({ name }) => name === field);
   const holdsWords = known?.least === null && known.values.some((value) => typeof value === "string");
-  if (NUMBER.test(text)) return holdsWords ? text : Number(text.replace(",", "."));
+  const { number } = holdsWords || text.length > 100 ? { number: null } : await get("/number", { text });
+  if (number !== null) return number;
   if (typeof before === "object" || (!holdsWords && /^(true|false)$/.test(text))) {
     try {
       return JSON.parse(text);
@@ -79,7 +79,7 @@ function typed(field, text, before) {
 }
 
 /** What to merge into the metadata: only what differs, with null for what was removed. */
-function changes() {
+async function changes() {
   const changed = new Map(Object.keys(material?.metadata ?? {}).map((field) => [field, null]));
   for (const { children, stored } of rows.children) {
     const [field, text] = [children[0].value, children[1].value];
@@ -89,7 +89,7 @@ function changes() {
     else
       changed.set(
         field.trim(),
-        text === stored.shown ? stored.value : typed(field.trim(), text.trim(), stored.value ?? ""),
+        text === stored.shown ? stored.value : await typed(field.trim(), text.trim(), stored.value ?? ""),
       );
   }
   return Object.fromEntries(changed);
@@ -104,7 +104,7 @@ async function mayJoin(name) {
 }
 
 onSubmit(form, async () => {
-  const [before, metadata] = [material?.name, changes()];
+  const [before, metadata] = [material?.name, await changes()];
   let name = form.elements.material.value.trim();
   if (material)
     ({ name } = material = await call("PATCH", here("materials", before), { json: { name, metadata } }));

@@ -5,8 +5,8 @@ import { $, onFiles } from "./dom.js";
 import { report } from "./feedback.js";
 import { JobRow } from "./jobs.js";
 import { on, store } from "./store.js";
+import { downloadZip } from "./vendor/client-zip.js";
 import { count } from "./words.js";
-import { zip } from "./zip.js";
 
 // The service sheds a top folder that is named like its ZIP. What is inside then counts as it does for
 // `texturefind import FOLDER`, even if that is a single subfolder.
@@ -52,12 +52,20 @@ export function soleFolder(entries) {
 }
 
 async function pack(entries, row, signal) {
-  const packed = await zip(entries, (share) => row.progress("Reading. Keep this page open.", share), signal);
   const detail = "The browser could not read it. Check that it is on this disk and that you may open it.";
-  return {
-    file: new File([packed.zip], `${WRAPPER}.zip`),
-    unsent: packed.unreadable.map((path) => ({ file: path.slice(WRAPPER.length + 1), detail })),
-  };
+  const unsent = [];
+  async function* readable() {
+    for (const [index, { path, file }] of entries.entries()) {
+      if (signal.aborted) return;
+      row.progress("Reading. Keep this page open.", index / entries.length);
+      const input = await file?.arrayBuffer().catch(() => null);
+      if (input) yield { name: path, input };
+      else unsent.push({ file: path.slice(WRAPPER.length + 1), detail });
+    }
+  }
+  const archive = await downloadZip(readable()).blob();
+  signal.throwIfAborted();
+  return { file: new File([archive], `${WRAPPER}.zip`), unsent };
 }
 
 async function send(title, prepare) {

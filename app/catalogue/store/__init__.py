@@ -1,1 +1,0 @@
-"""Where things are kept: the database and the stored files."""

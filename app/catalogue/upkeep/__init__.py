@@ -1,1 +1,0 @@
-"""Look after an installation: back it up, restore it, check it, move it."""

@@ -1,1 +1,0 @@
-"""Fitting `robust` and `classic` on simulated shots. All but the calibration needs PyTorch."""

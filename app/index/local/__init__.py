@@ -1,0 +1,1 @@
+"""The index of a single server: vectors in memory, and FAISS."""

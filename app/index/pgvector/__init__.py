@@ -1,0 +1,1 @@
+"""The index that servers share through PostgreSQL."""

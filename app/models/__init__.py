@@ -1,0 +1,1 @@
+"""Fetch, prepare, fingerprint and run the networks."""

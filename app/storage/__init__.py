@@ -1,0 +1,1 @@
+"""The tables, the stored files, and backups of both."""

@@ -1,0 +1,1 @@
+"""Simulate shops' pictures: packshots, rooms and lettering."""

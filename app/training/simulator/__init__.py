@@ -1,0 +1,1 @@
+"""Generate materials, and photograph them. Needs PyTorch."""
