@@ -6,7 +6,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: serve test test-all lint
+.PHONY: serve test test-slow lint
 
 serve: .venv/.serve
 	$(BIN)/texturefind serve
@@ -14,8 +14,8 @@ serve: .venv/.serve
 test: .venv/.develop
 	$(BIN)/pytest -m "not slow"
 
-test-all: .venv/.fit
-	$(BIN)/pytest
+test-slow: .venv/.fit
+	$(BIN)/pytest -m slow
 
 lint: .venv/.develop
 	$(BIN)/ruff check .

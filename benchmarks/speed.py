@@ -26,7 +26,8 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.peers import PEERS, pillow_reduced
 from tests.serving import serving_process
-from texturefind.features import WORKING_AREA, all_descriptors, describe, describe_many
+from texturefind import describe
+from texturefind.features import WORKING_AREA, all_descriptors, describe_many
 from texturefind.imaging.decode import decode
 from texturefind.imaging.resize import fitted_size, reduce_to
 from texturefind.settings import Settings

@@ -1,21 +1,12 @@
-"""Measure the tables of docs/thesis.md, and write them into that page.
+"""The thesis's comparison of descriptors, as the table in docs/figures.md.
 
-    python -m benchmarks.thesis_tables RELIT REALRTI KTH_TIPS UNSEEN FIT
-
-`relit` is rendered from materials that `robust` and `classic` were fitted on. So their rows are measured on
-UNSEEN, a part of it, with FIT, a fit that left that part out.
+python -m benchmarks.thesis_tables RELIT REALRTI KTH_TIPS
 """
 
 import argparse
-import json
-import os
-import re
-import subprocess
-import sys
-import tempfile
-from pathlib import Path
 
-PAGE = Path(__file__).parents[1] / "docs" / "thesis.md"
+from benchmarks.speed import heading, line
+from texturefind import evaluate
 
 # The thesis's results on the Bonn BTF pictures: table 6.4's frontal view, 6.5's average and 6.6's MAP.
 BONN = {
@@ -45,56 +36,19 @@ BONN = {
     "lbp_u2_grey:kl": (55.7, 52.3, None),
     "lbp_riu2_grey:kl": (58.6, 39.2, None),
 }
-FITTED = ["robust:cosine", "classic:cosine"]
-CONTROL = "car2d_kl:fc3"
-
-
-def measure(folder, methods, **variables):
-    with tempfile.TemporaryDirectory() as out:
-        command = [Path(sys.executable).with_name("texturefind"), "evaluate", folder, "--out", out]
-        subprocess.run([*command, "--method", ",".join(methods)], env=os.environ | variables, check=True)
-        rows = json.loads(Path(out, "scores.json").read_text("utf-8"))["methods"]
-    return {f"{row['descriptor']}:{row['metric']}": row["mean"] for row in rows}
-
-
-def table(column, headings, cells):
-    """The rows that the thesis's table has, then those marked †. `cells` gives a row's figures."""
-    bonn = {method: f"{row[column]:.1f}" for method, row in BONN.items() if row[column]}
-    rows = [["Method", *headings, "Thesis, on Bonn"], ["---"] + ["---:"] * (len(headings) + 1)]
-    rows += [[f"`{method}`", *cells(method, "relit"), figure] for method, figure in bonn.items()]
-    rows += [[f"`{method}` †", *cells(method, "unseen"), ""] for method in [*FITTED, CONTROL]]
-    return "".join(f"| {' | '.join(row)} |\n" for row in rows)
-
-
-def tables(scores):
-    def accuracies(method, simulated):
-        found = (scores[name][method] for name in (simulated, "realrti", "kth_tips"))
-        return [f"{row['accuracy']:.1f} ± {row['deviation']:.1f}" for row in found]
-
-    def lights(method, simulated):
-        return [f"{value:.1f}" for value in scores[simulated][method]["by_light"].values()]
-
-    def retrieval(method, simulated):
-        return [f"{scores[simulated][method][key]:.1f}" for key in ("recall", "mean_average_precision")]
-
-    yield table(0, ["`relit`, simulated", "`realrti`", "`kth-tips`"], accuracies)
-    yield table(1, ["15–30°", "45–60°", "75°", "All"], lights)
-    yield table(2, ["Recall at 88", "MAP"], retrieval)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    for name in ("relit", "realrti", "kth_tips", "unseen", "fit"):
-        parser.add_argument(name)
-    options = parser.parse_args()
-    scores = {
-        "unseen": measure(options.unseen, [*FITTED, CONTROL], TEXTUREFIND_FIT_DIR=options.fit),
-        "relit": measure(options.relit, BONN),
-        "realrti": measure(options.realrti, [*BONN, *FITTED]),
-        "kth_tips": measure(options.kth_tips, [*BONN, *FITTED]),
-    }
-    fresh, old_table = tables(scores), re.compile(r"^\| Method .*\n(\|.*\n)*", re.MULTILINE)
-    PAGE.write_text(old_table.sub(lambda _: next(fresh), PAGE.read_text("utf-8")), "utf-8")
+    parser.add_argument("folders", nargs=3)
+    runs = [evaluate(folder, list(BONN)).methods for folder in parser.parse_args().folders]
+    columns = "`relit`", "RealRTI", "KTH-TIPS", "`relit`, fixed light", "`relit`, MAP", "Thesis"
+    heading("In %", "Method", *columns)
+    for rows, published in zip(zip(*runs, strict=True), BONN.values(), strict=True):
+        relit = rows[0].mean
+        ours = *(row.mean.accuracy for row in rows), relit.by_light["all"], relit.mean_average_precision
+        theirs = "/".join(f"{figure:.1f}" if figure else "–" for figure in published)
+        line(f"`{rows[0].label}`", *(f"{figure:.1f}" for figure in ours), theirs)
 
 
 if __name__ == "__main__":

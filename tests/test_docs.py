@@ -20,6 +20,8 @@ INTRODUCTION = """# Commands
 
 Each command's `--help` explains its options. Those that talk to a server also take `--url` and `--key`.
 
+| `texturefind …` | Does | Options |
+|---|---|---|
 """
 
 
@@ -31,10 +33,7 @@ def reference_rows(group, prefix=""):
         arguments = [each.name.upper() for each in command.params if each.param_type_name == "argument"]
         flags = [each.opts[0] for each in command.params if each.param_type_name == "option"]
         options = " ".join(f"`{flag}`" for flag in flags if flag not in COMMON)
-        yield (
-            f"- `{' '.join([prefix + name, *arguments])}`: {command.help.splitlines()[0]} {options}".strip()
-            + "\n"
-        )
+        yield f"| `{' '.join([prefix + name, *arguments])}` | {command.help.splitlines()[0]} | {options} |\n"
 
 
 def command_reference():
@@ -56,7 +55,9 @@ def test_the_documented_routes_are_the_real_ones(api):
     assert set(documented) == {(method.upper(), path) for path in paths for method in paths[path]}
 
 
-@pytest.mark.parametrize("page", [ROOT / "README.md", *sorted(DOCS.glob("*.md"))], ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", [*sorted(ROOT.glob("*.md")), *sorted(DOCS.glob("*.md"))], ids=lambda page: page.name
+)
 def test_links_lead_somewhere(page):
     for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
         target = page.parent / file if file else page

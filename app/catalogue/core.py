@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field
 
-from filelock import Timeout
 from sqlalchemy import select
 
 from ..errors import TexturefindError
@@ -39,10 +38,9 @@ class Catalogue:
     def sweep(self) -> bool:
         """Delete a batch of the files that nothing owns, and say whether more may be due."""
         try:
-            with deletion_lock(self.settings.data_dir).acquire(blocking=False):
-                return orphans.sweep(self.database, self.files)
-        except Timeout:
-            return False  # A backup is copying them, or another sweep is at work.
+            with deletion_lock(self.settings.data_dir, wait=False) as is_held:
+                # If not, a backup is copying them, or another sweep is at work.
+                return is_held and orphans.sweep(self.database, self.files)
         except (TexturefindError, OSError) as error:
             log.warning("Deleting files is put off: %s", error)
             return False

@@ -14,7 +14,7 @@ from ..arrays import Floats, Values
 from . import dinov2, fit_files
 from .dinov2 import TAPS, THINNED_AFTER
 
-_GRAPH_VERSION = 2
+_GRAPH_VERSION = 3
 """Raise it when `graph.build` changes, so that prepared files are made again."""
 _FIRST_NAMES = {"attend": "qkv", "mix": "proj", "expand": "fc1", "contract": "fc2"}
 """What the layers are called in fits that were saved before 0.4."""

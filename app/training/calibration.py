@@ -21,6 +21,7 @@ _RANGES, _A_COLOUR = 0.5, 4
 """Simulated materials have colours of their own, but a range of woods or stones shares a few. So this share
 of the catalogues is recoloured, with one colour for about every so many materials."""
 _SIZES = (1, 2, 3, 6, 12, 24, 50, 100, 200, 400)
+_CATALOGUES = 6000
 _QUERIES = 12
 """Of present materials in each catalogue, and as many of absent ones."""
 
@@ -122,7 +123,9 @@ def calibrate(descriptor: Descriptor, vectors: Floats, patterns: Integers) -> Do
     """A descriptor's table of coefficients, from simulated shots."""
     unused = statistics(descriptor)
     return fit_both(
-        lambda colour: search(Measure.choose(descriptor, unused, colour=colour), vectors, patterns, 6000)
+        lambda colour: search(
+            Measure.choose(descriptor, unused, colour=colour), vectors, patterns, _CATALOGUES
+        )
     )
 
 

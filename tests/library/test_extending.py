@@ -71,12 +71,13 @@ def test_a_registered_descriptor_is_stored_and_searched_and_outlives_its_package
         assert (ranked[0], sorted(ranked)) == ("m7", ["m0", "m2", "m3", "m7"])
 
 
-def test_the_command_takes_a_function_from_the_current_folder(site, tmp_path, monkeypatch):
+def test_the_command_takes_a_function_from_the_current_folder(tmp_path, monkeypatch):
     for material in range(3):
         (tmp_path / f"set/m{material}").mkdir(parents=True)
         for shot in range(2):
             (tmp_path / f"set/m{material}/{shot}.png").write_bytes(png(material, shot))
-    monkeypatch.chdir(site)
+    (tmp_path / "mine.py").write_text(PLUGIN)
+    monkeypatch.chdir(tmp_path)
     status, output = run_command("evaluate", tmp_path / "set", "-m", "mine:mean_colour:l2_scaled,car2d_kl:l1")
     assert status == 0
     assert {"mean_colour:l2_scaled", "car2d_kl:l1"} <= set(output.split())

@@ -5,7 +5,7 @@ from contextlib import closing
 import pytest
 
 from tests.pictures import png, zipped
-from tests.serving import eventually, refusal, serving
+from tests.serving import eventually, refusal, run_command, serving
 from texturefind.access import keys
 from texturefind.catalogue.checks import check
 from texturefind.errors import ConflictError, DamagedError
@@ -108,3 +108,13 @@ def test_a_full_disk_gives_a_clear_error_and_leaves_the_store_sound(small_disk, 
         (small_disk / "ballast").unlink()
         assert api.upload("c", png(2), "m2").status_code == 201
         assert check(api.settings) == []
+
+
+def test_read_only_lock_files_stop_no_backup(tmp_path):
+    with serving(data_dir=tmp_path / "data") as api:
+        api.fill(api.create("c"), 1)
+    for name in ("deletion.lock", "server.lock"):
+        (tmp_path / "data" / name).touch()
+        (tmp_path / "data" / name).chmod(0o444)
+    status, output = run_command("backup", tmp_path / "copy", data_dir=tmp_path / "data")
+    assert status == 0, output

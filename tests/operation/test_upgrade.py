@@ -1,4 +1,4 @@
-"""Never regenerate these ZIP files: earlier releases wrote them, and they stand for what users have stored."""
+"""Never regenerate these ZIP files: releases wrote them, and they stand for what users have stored."""
 
 import zipfile
 from pathlib import Path

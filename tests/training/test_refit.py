@@ -43,6 +43,7 @@ def test_a_toy_fit_has_the_shipped_parts_and_is_not_trained_twice(maps, tmp_path
     pytest.importorskip("torch", reason="needs the fit extra")
     for module in ("simulator.shots", "contrast"):
         monkeypatch.setattr(f"texturefind.training.{module}.FAMILY", 4)
+    monkeypatch.setattr("texturefind.training.calibration._CATALOGUES", 200)
     out = tmp_path / "fit"
     refit(maps, out, 4, 1, 0)
     for folder in (out, out / "half"):

@@ -33,7 +33,7 @@ def test_a_zip_with_a_manifest_imports_and_names_what_went_wrong(visit, api, col
     expect(job.locator(".warnings dt")).to_have_text(["b.png"])
     job.get_by_role("link", name="See the catalogue").click()
     expect(user.materials).to_have_text(["b", "Oak"])
-    expect(user.page.locator("#materials .details").first).to_have_text("price 12.5")
+    expect(user.page.locator("#materials .details").last).to_have_text("price 12.5")
 
     user.refusals = {422}
     user.tab("Import")
