@@ -30,7 +30,7 @@ from .evaluation.results import Protocol, Results
 from .features import Descriptor, lookup
 from .features.own import as_descriptor
 from .features.picture import SMALLEST_SIDE, Picture, read_whole
-from .imaging.decode import Encoded, decode
+from .imaging.decode import decode
 from .imaging.sources import Source, Sources, as_batch, encoded
 from .index.dissimilarity import Measure
 from .index.statistics import statistics, statistics_of
@@ -63,7 +63,7 @@ def describe(picture: Sources, name: Choice = "robust") -> Floats:
         features", CIVR 2007, doi:10.1145/1282280.1282346.
     """
     chosen, (sources, is_batch) = _descriptor(name), as_batch(picture)
-    vectors = _stacked(_each(lambda data: chosen.describe(Picture(read_whole(data))), sources), chosen.size)
+    vectors = _stacked(_each(lambda source: chosen.describe(_as_it_is(source)), sources), chosen.size)
     return vectors if is_batch else vectors[0]
 
 
@@ -144,8 +144,8 @@ def boundary_map(
         raise InvalidRequestError("Only pb_lite takes options. Leave them out, or pass method='pb_lite'.")
     lite, (sources, is_batch) = boundaries.LiteOptions.model_validate(options or {}), as_batch(picture)
 
-    def draw(data: Encoded) -> Floats:
-        photo = decode(data, boundaries.WORKING_AREA)
+    def draw(source: Source) -> Floats:
+        photo = decode(encoded(source), boundaries.WORKING_AREA)
         return np.array(enlarge(boundaries.detect(photo.pixels, method, lite), photo.size))
 
     maps = _each(draw, sources)
@@ -211,17 +211,22 @@ def _descriptor(choice: Choice) -> Descriptor:
     return lookup(choice) if isinstance(choice, str) else as_descriptor(choice)
 
 
+def _as_it_is(source: Source) -> Picture:
+    is_pixels = isinstance(source, np.ndarray) and source.dtype == np.uint8 and source.shape[2:] == (3,)
+    return Picture(np.asarray(source) if is_pixels else read_whole(encoded(source)))
+
+
 @cache
 def _native_threads() -> ThreadpoolController:
     return ThreadpoolController()
 
 
-def _each(work: Callable[[Encoded], _Result], sources: Sequence[Source]) -> list[_Result]:
+def _each(work: Callable[[Source], _Result], sources: Sequence[Source]) -> list[_Result]:
     """Do the work for each picture, one to a core. An error says which picture it is about."""
 
     def attempt(place: int) -> _Result:
         try:
-            return work(encoded(source := sources[place]))
+            return work(source := sources[place])
         except TexturefindError as error:
             if isinstance(source, str | os.PathLike):
                 error.args = (f"{source}: {error}",)
@@ -245,8 +250,8 @@ def _vectors(
 ) -> tuple[Floats, bool]:
     """One row for each picture or vector, and whether they were given as a batch."""
 
-    def of_material(data: Encoded) -> Floats:
-        survey = Survey.of_file(data, None, network=descriptor.uses_network)
+    def of_material(source: Source) -> Floats:
+        survey = Survey.of_file(encoded(source), None, network=descriptor.uses_network)
         return vector_of(Described(survey, survey.subject()), descriptor)
 
     if isinstance(given, np.ndarray) and _holds_vectors(given, descriptor):

@@ -46,6 +46,7 @@ def requests():
         "/collections",
     ):
         yield "GET", path, {}
+    yield "GET", "/number", {"params": {"text": "1,5"}}
     for path in ("", "/images", "/materials", "/fields", "/fields", "/jobs", "/duplicates"):
         yield "GET", one + path, {}
     for path in ("", "/file", "/thumbnail", "/descriptors", "/similar"):

@@ -1,6 +1,6 @@
 """The server's peak memory on the largest inputs that it accepts, four at a time, under a cap. Linux only.
 
-python -m benchmarks.memory [--cap-gb 3]
+python -m benchmarks.memory [--cap-gb 3.5]
 """
 
 import argparse
@@ -95,7 +95,7 @@ MANIFESTS = {
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--cap-gb", type=float, default=3)
+    parser.add_argument("--cap-gb", type=float, default=3.5)
     cap = int(parser.parse_args().cap_gb * 1e9)
     heading(f"Under a cap of {cap / 1e9:g} GB on data", "Input", "Replies", "Peak resident, GB")
     settings = {"descriptors": "robust", "run_jobs": False, "output": subprocess.DEVNULL}

@@ -9,7 +9,7 @@ from ..arrays import Mask, Pixels
 from ..errors import InvalidRequestError, UnusablePictureError
 from ..imaging.decode import Encoded, decode
 from ..imaging.region import Region
-from ..imaging.resize import reduce_to
+from .reduction import to_working_size
 
 WORKING_AREA = 256 * 256
 """Larger pictures are reduced to this many pixels, so every copy of a photo is described alike."""
@@ -31,7 +31,7 @@ class Picture:
             raise InvalidRequestError(f"Pixels must be H×W×3 uint8, not {pixels.shape} {pixels.dtype}.")
         # One memory layout, so that each kernel is compiled once.
         self.pixels: Pixels = np.require(
-            reduce_to(pixels, area) if area and shown is None else pixels, requirements=["C", "W"]
+            to_working_size(pixels, area) if area and shown is None else pixels, requirements=["C", "W"]
         )
         self.shown = shown
         self._shared: dict[Hashable, Any] = {}

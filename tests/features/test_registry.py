@@ -11,6 +11,8 @@ from tests.features.textures import grating, in_colour, texture
 from texturefind.errors import InvalidRequestError, UnusablePictureError
 from texturefind.features import all_descriptors, describe, describe_many, thesis
 from texturefind.features.priors import prior
+from texturefind.features.reduction import to_working_size
+from texturefind.imaging.resize import reduce_to
 
 NAMES = [row.name for row in thesis.DESCRIPTORS]
 
@@ -81,6 +83,12 @@ def test_a_large_picture_is_described_like_its_smaller_copy():
     large, other = (Image.fromarray(texture(150, 200, seed)).resize((1600, 1200)) for seed in (0, 1))
     first, copy, second = (describe(np.array(each), "gabor_rgb") for each in (large, large.reduce(2), other))
     assert np.abs(first - copy).sum() < np.abs(first - second).sum() / 5
+
+
+@pytest.mark.parametrize("shape", [(301, 400), (997, 131), (640, 640)])
+def test_the_quick_reduction_agrees_with_pillows(shape):
+    pixels = np.random.default_rng(0).integers(0, 256, (*shape, 3), dtype=np.uint8)
+    assert np.abs(to_working_size(pixels, 3000).astype(int) - reduce_to(pixels, 3000)).max() <= 1
 
 
 def test_native_size_skips_the_reduction():
