@@ -12,7 +12,7 @@ serve: .venv/.serve
 	$(BIN)/texturefind serve
 
 test: .venv/.develop
-	$(BIN)/pytest -m "not slow"
+	$(BIN)/pytest -m "not slow" --numprocesses auto --maxprocesses 4 --dist loadfile
 
 test-slow: .venv/.fit
 	$(BIN)/pytest -m slow
