@@ -47,6 +47,7 @@ def requests():
     ):
         yield "GET", path, {}
     yield "GET", "/number", {"params": {"text": "1,5"}}
+    yield "GET", f"{one}/values", {"params": {"field": "sku", "contains": "999"}}
     for path in ("", "/images", "/materials", "/fields", "/fields", "/jobs", "/duplicates"):
         yield "GET", one + path, {}
     for path in ("", "/file", "/thumbnail", "/descriptors", "/similar"):
@@ -59,6 +60,13 @@ def requests():
     yield "POST", f"{one}/images", photo | {"data": {"material": "New"}}
     yield "POST", f"{one}/imports", {"files": {"file": batch}}
     yield from (("GET", "/jobs/{job_id}", {}), ("POST", "/jobs/{job_id}/cancel", {}))
+    plan = "/collections/{name}/plans/{plan_id}"
+    yield "POST", f"{one}/plans", {"files": {"file": batch}}
+    yield from (("PUT", plan, {"data": {"material": "Planned"}}), ("POST", f"{plan}/pictures", photo))
+    yield from (("GET", f"{plan}/thumbnail", {"params": {"place": "0"}}), ("POST", f"{plan}/start", {}))
+    yield "DELETE", plan, {}
+    yield "POST", f"{one}/merges", {"json": {"material": "Material 20", "into": "Material 21"}}
+    yield "POST", f"{one}/deletions", {"json": {"materials": [f"Material {n}" for n in range(100, 200)]}}
     yield "PATCH", image, {"json": {"role": "display"}}
     yield "PATCH", material, {"json": {"metadata": {"price": 1}}}
     yield "PATCH", one, {"json": {"name": COLLECTION}}
@@ -165,7 +173,10 @@ class Run:
         }
         assert real - {each[:2] for each in planned} == {("DELETE", "/collections/{name}")}
         for request in planned:
-            self.route(*request, job_id=job["id"])
+            if "{plan_id}" in request[1]:
+                archive = zipped({"planned.jpg": as_jpeg(generated((256, 256), 9))})
+                job["plan"] = self.api.send_files(f"{HERE}/plans", archive).json()["id"]
+            self.route(*request, job_id=job["id"], plan_id=job.get("plan"))
         self.during("a backup", COLLECTION, lambda: self.command("backup", self.folder / "backup"))
         for arguments in commands(self.folder):
             self.command(*arguments)

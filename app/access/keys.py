@@ -3,6 +3,7 @@
 import hashlib
 import secrets
 import time
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
@@ -84,14 +85,15 @@ def first_key(database: Database, settings: Settings) -> str | None:
 
 
 def identify_caller(
-    database: Database, settings: Settings, *, key: str | None, session: str | None
+    database: Database, settings: Settings, *, key: str | None, tokens: Collection[str]
 ) -> Caller:
-    """Check a key, or else a session's token."""
+    """Check a key, or else the session among `tokens` that is this service's."""
     with database.read() as connection:
-        digest = _digest(key) if key else None
-        if session and not key:
-            live = sessions.c.digest == _digest(session), sessions.c.expires > time.time()
-            digest = connection.scalar(select(sessions.c.key_digest).where(*live))
+        digest, session = _digest(key) if key else None, None
+        if tokens and not key:
+            own = select(sessions).where(sessions.c.digest.in_(map(_digest, tokens)))
+            session = connection.execute(own.order_by(sessions.c.expires.desc())).first()
+            digest = session.key_digest if session and session.expires > time.time() else None
         if (
             digest
             and settings.api_key
@@ -102,6 +104,9 @@ def identify_caller(
             return Caller(can_write, digest)
         if not settings.api_key and is_loopback(settings.host) and not connection.scalar(_ANY):
             return Caller(True, None)
+    if session:
+        cause = "The key that you signed in with has been revoked" if digest else "Your session has expired"
+        raise UnauthorisedError(f"{cause}. Sign in again.")
     cause = "The key is wrong or revoked" if key else "This service needs a key"
     raise UnauthorisedError(f"{cause}. Send one as `Authorization: Bearer KEY`, or set TEXTUREFIND_API_KEY.")
 
@@ -116,7 +121,7 @@ def open_session(database: Database, *, key_digest: str) -> str:
     return token
 
 
-def close_session(database: Database, *, token: str) -> None:
-    """Make a token worthless."""
+def close_session(database: Database, *, token: str) -> bool:
+    """Make a token worthless, and say whether it was this service's."""
     with database.write("keys") as connection:
-        connection.execute(delete(sessions).where(sessions.c.digest == _digest(token)))
+        return bool(connection.execute(delete(sessions).where(sessions.c.digest == _digest(token))).rowcount)

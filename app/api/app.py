@@ -7,7 +7,7 @@ from typing import Any
 
 import anyio
 from fastapi import Depends, FastAPI
-from fastapi_offline import FastAPIOffline
+from fastapi.staticfiles import StaticFiles
 from prometheus_client import CollectorRegistry
 
 from ..catalogue.core import Catalogue
@@ -24,19 +24,21 @@ from .routes import (
     describe,
     identify,
     images,
+    imports,
     materials,
     page,
     search,
     service,
     transfer,
 )
-from .rules import RuleFinder, declared_rules
+from .rules import SWAGGER_FILES, RuleFinder, declared_rules
 
 _ROUTES = (
     search,
     identify,
     collections,
     images,
+    imports,
     materials,
     transfer,
     describe,
@@ -56,22 +58,24 @@ def create_app(catalogue: Catalogue) -> FastAPI:
         threads.total_tokens = catalogue.settings.most_requests + 8  # So no request waits for a thread.
         yield {"health_thread": anyio.CapacityLimiter(1)}
 
-    app = FastAPIOffline(
+    app = FastAPI(
         title="texturefind",
         summary="Which material is in this photo?",
         version=version("texturefind"),
         lifespan=lifespan,
+        docs_url=None,
         redoc_url=None,
+        servers=[{"url": "."}],  # Wherever the document itself is, also below a subpath.
         redirect_slashes=False,
         responses=DOCUMENTED,
         dependencies=[Depends(refuse_repeats)],
         form_limits={"max_files": MAX_SHOTS, "max_fields": 100},
         generate_unique_id_function=lambda route: route.name,
         telemetry={"tracing": False, "metrics": False, "logs": False},
-        swagger_ui_parameters={"tryItOutEnabled": True, "validatorUrl": None, "defaultModelsExpandDepth": 0},
     )
     for module in _ROUTES:
         app.include_router(module.router)
+    app.mount(SWAGGER_FILES, StaticFiles(packages=[("fastapi_offline", "static")]))
     handle_errors(app)
     app.state.catalogue = catalogue
     app.state.registry = CollectorRegistry()

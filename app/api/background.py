@@ -13,7 +13,7 @@ from ..catalogue import backfill, collections
 from ..catalogue.core import Catalogue
 from ..errors import TexturefindError
 from ..jobs.runner import Runner
-from ..transfer.imports import Importer
+from ..transfer import applying, imports, receiving
 
 log = logging.getLogger(__name__)
 
@@ -26,14 +26,14 @@ _NICENESS = 5
 @contextmanager
 def running_jobs(catalogue: Catalogue) -> Iterator[None]:
     """Work in the background until the exit, when unfinished tasks are handed back."""
-    settings, importer = catalogue.settings, Importer(catalogue)
+    settings = catalogue.settings
     runner = Runner(
         catalogue.database,
         catalogue.workers,
-        {"fill": partial(backfill.run_task, catalogue), "import": importer.run_task},
+        {"fill": partial(backfill.run_task, catalogue), "import": partial(applying.run_task, catalogue)},
         settings.lease_seconds,
     )
-    loops = [partial(runner.work, catalogue.new_tasks, importer.rest)] * settings.threads * settings.run_jobs
+    loops = [partial(runner.work, catalogue.new_tasks)] * settings.threads * settings.run_jobs
     loops += [partial(loop, catalogue, runner.stopping) for loop in (_sweep, _watch)]
     threads = [threading.Thread(target=_yielding, args=[loop], name=loop.func.__name__) for loop in loops]
     for thread in threads:
@@ -61,7 +61,7 @@ def _sweep(catalogue: Catalogue, stopping: threading.Event) -> None:
 
 
 def _watch(catalogue: Catalogue, stopping: threading.Event) -> None:
-    """Look for lost files that are back, backfills that stopped, and indexes that are no longer used."""
+    """Look for lost files that are back, backfills that stopped, and whatever is no longer needed."""
     pause = next_probe = 1
     for second in itertools.count(1):
         if stopping.wait(1):
@@ -73,6 +73,8 @@ def _watch(catalogue: Catalogue, stopping: threading.Event) -> None:
             next_probe = second + pause
         if second % _TIDY_SECONDS == 0:
             _attempt(Catalogue.drop_unused_indexes, catalogue)
+            _attempt(imports.expire, catalogue)
+            receiving.forget_directories()
         if second % _RESUME_SECONDS == 0:
             _attempt(backfill.resume_all, catalogue)
 

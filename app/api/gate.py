@@ -14,6 +14,8 @@ from .problems import problem
 from .rules import Permission, rule_of
 
 SESSION_COOKIE = "texturefind_session"
+"""Each session's cookie has its own name that begins so, because a host's ports share their cookies."""
+_MAX_COOKIES = 20
 _PROXY_HEADERS = ("forwarded", "via", "x-forwarded-for", "x-forwarded-host", "x-forwarded-proto", "x-real-ip")
 
 
@@ -32,13 +34,23 @@ class Gate:
         return await self._app(scope, receive, send)
 
 
+def session_cookies(request: Request) -> dict[str, str]:
+    """The latest tokens that a browser has from any texturefind on this host, by their cookies' names."""
+    return dict(
+        [each for each in request.cookies.items() if each[0].startswith(SESSION_COOKIE)][-_MAX_COOKIES:]
+    )
+
+
 async def _admit(request: Request) -> keys.Caller:
     catalogue: Catalogue = request.app.state.catalogue
     scheme, _, key = request.headers.get("authorization", "").partition(" ")
     key = key.strip() if scheme.lower() == "bearer" else ""
-    session = request.cookies.get(SESSION_COOKIE)
     caller = await run_in_threadpool(
-        keys.identify_caller, catalogue.database, catalogue.settings, key=key, session=session
+        keys.identify_caller,
+        catalogue.database,
+        catalogue.settings,
+        key=key,
+        tokens=session_cookies(request).values(),
     )
     if caller.key_digest is None:
         _require_local(request)

@@ -73,6 +73,8 @@ def _explain(fault: Any) -> str:
     place = ".".join(str(part) for part in fault["loc"][1:]) or "body"
     if fault["type"] == "extra_forbidden":
         return f"`{place}` is not an option of this route; see /docs."
+    if "UploadFile" in fault["msg"]:
+        return f"`{fault['loc'][1]}` must be a file. Choose one, or with curl put @ before its path."
     if fault["type"] == "json_invalid":
         return f"The body is not valid JSON (character {place})."
     return f"`{place}`: {fault['msg'].removeprefix('Value error, ').rstrip('.')}."

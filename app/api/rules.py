@@ -12,8 +12,7 @@ from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 _Endpoint = TypeVar("_Endpoint", bound=Callable[..., object])
-_API_DOCS = ("/docs", "/openapi.json")
-_API_DOCS_FILES = "/static-offline-docs/"
+SWAGGER_FILES = "/static-offline-docs"
 
 
 class Permission(Enum):
@@ -74,7 +73,7 @@ class RuleFinder:
         for route, rule in self._routes:
             if method in (route.methods or ()) and route.path_regex.match(path):
                 return rule
-        is_docs = path in _API_DOCS or path.startswith(_API_DOCS_FILES)
+        is_docs = path == "/openapi.json" or path.startswith(f"{SWAGGER_FILES}/")
         return Rule(Permission.NONE if is_docs else Permission.READ)  # Anything else is a 404 or a 405.
 
 

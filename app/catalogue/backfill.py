@@ -47,7 +47,12 @@ def schedule(connection: Connection, collection_key: int, *, restart: bool) -> N
         queue.end(connection, running, "cancelled")
     if chunks := [list(chunk) for chunk in connection.scalars(due).partitions(_IMAGES_A_TASK)]:
         queue.create(
-            connection, job_id=uuid.uuid4().hex, kind="fill", collection_key=collection_key, chunks=chunks
+            connection,
+            job_id=uuid.uuid4().hex,
+            kind="fill",
+            collection_key=collection_key,
+            chunks=chunks,
+            files=sum(map(len, chunks)),
         )
     else:
         _mark_ready(connection, collection_key)
@@ -134,7 +139,9 @@ def run_task(catalogue: Catalogue, task: queue.Task, heartbeat: queue.Heartbeat)
         live = {row.key: (row.role, row.mark) for row in connection.execute(chosen)}
         found = [(row, indexed) for row, indexed in described if live.get(row.key) == (row.role, row.mark)]
         failures = [Failure.of(row.filename, error) for row, error in faults if row.key in live]
-        last = queue.finish_task(connection, task, added=len(described), failures=failures)
+        last = queue.finish_task(
+            connection, task, files=len(task.items), added=len(described), failures=failures
+        )
         replace_vectors(connection, spaces_of(connection, task.collection_key), found)
         for row, fault in faults:
             values = {"surveyed": Surveyed.NOT_YET} | originals.fault_columns(fault)

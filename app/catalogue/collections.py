@@ -14,7 +14,7 @@ from ..jobs import queue
 from ..names import checked_name, sort_key
 from ..schemas import Collection, CollectionCreate, CollectionUpdate, Page
 from ..storage import orphans
-from ..storage.tables import Record, collections, images, materials
+from ..storage.tables import Record, collections, held_files, images, materials
 from .core import Catalogue
 from .descriptors import set_descriptors
 from .lookups import collection_key, editing, find_collection
@@ -112,6 +112,7 @@ def purge(catalogue: Catalogue) -> bool:
         batch = select(materials.c.key).where(materials.c.collection_key == key).limit(_PURGED_ROWS)
         if gone or connection.execute(delete(materials).where(materials.c.key.in_(batch))).rowcount:
             return True
+        orphans.let_go(connection, held_files.c.collection_key == key)
         connection.execute(delete(collections).where(collections.c.key == key))
     catalogue.drop_unused_indexes()
     return True
@@ -127,7 +128,9 @@ def _require(catalogue: Catalogue, descriptors: Iterable[str]) -> None:
 def _present(connection: Connection, row: Record) -> Collection:
     stored = spaces_of(connection, row.key)
     return Collection(
+        id=row.key,
         name=row.name,
+        revision=row.metadata_revision,
         descriptors=descriptor_names(stored),
         default_descriptor=next(iter(answering(stored)), None),
         filling=[name for name in descriptor_names(stored) if not stored[name].ready],

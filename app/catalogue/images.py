@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 
-from sqlalchemy import ColumnElement, Connection, delete, exists, select
+from sqlalchemy import ColumnElement, Connection, delete, exists, select, update
 
 from ..errors import NotFoundError
 from ..index import vectors
@@ -11,7 +11,7 @@ from ..index.spaces import descriptor_name, descriptor_of, is_installed, spaces_
 from ..names import printable, tidy
 from ..schemas import Image, Page, Vectors
 from ..storage import orphans, tables
-from ..storage.tables import Record, images, materials, spaces
+from ..storage.tables import LAST_POSITION, Record, images, materials, spaces
 from . import backfill, originals
 from .core import Catalogue
 from .lookups import collection_key, count, editing, find_collection
@@ -97,15 +97,43 @@ def remove_images(connection: Connection, collection_key: int, which: ColumnElem
         vectors.remove(connection, space.key, [row.key for row in rows])
     connection.execute(delete(images).where(which))
     orphans.release(connection, [file for row in rows for file in orphans.files_of(row.id, row.sha256)])
-    material = rows[0].material_key
-    emptied = delete(materials).where(
-        materials.c.key == material, ~exists().where(images.c.material_key == material)
-    )
-    gone = connection.execute(emptied).rowcount
-    count(connection, collection_key, images=-len(rows), materials=-gone, revisions=gone)
-    backfill.settle_roles(connection, collection_key, [material])
+    count(connection, collection_key, images=-len(rows))
+    settle_material(connection, collection_key, rows[0].material_key)
     if any(row.fault_code for row in rows):  # It may have kept a descriptor from being ready.
         backfill.schedule(connection, collection_key, restart=False)
+
+
+def move_image(connection: Connection, image: Record, material_key: int) -> None:
+    """Give an image to another material of its collection. If that has the same picture, the image goes."""
+    this = images.c.key == image.key
+    same = select(images.c.key).filter_by(material_key=material_key, sha256=image.sha256, region=image.region)
+    if image.material_key == material_key:
+        return
+    if connection.scalar(same):
+        remove_images(connection, image.collection_key, this)
+        return
+    # With no known source, an import may move it back, but never deletes it.
+    moved = {
+        "material_key": material_key,
+        "source": "" if image.source == "" else None,
+        "position": LAST_POSITION,
+    }
+    connection.execute(update(images).where(this).values(moved))
+    own = select(tables.vectors.c.space_key, tables.vectors.c.data).filter_by(image_key=image.key)
+    for space, data in connection.execute(own).all():
+        vectors.remove(connection, space, [image.key])
+        vectors.add(connection, space, vectors.to_rows([(image.key, material_key, data)]))
+    for material in (image.material_key, material_key):
+        settle_material(connection, image.collection_key, material)
+
+
+def settle_material(connection: Connection, collection_key: int, material_key: int) -> None:
+    """After a change to a material's images: delete it if it has none left, and settle their roles."""
+    emptied = delete(materials).where(
+        materials.c.key == material_key, ~exists().where(images.c.material_key == material_key)
+    )
+    count(connection, collection_key, materials=-connection.execute(emptied).rowcount, revisions=1)
+    backfill.settle_roles(connection, collection_key, [material_key])
 
 
 def find_image(connection: Connection, collection_key: int, image_id: str) -> Record:

@@ -10,7 +10,7 @@ from typing import IO, Any
 
 from sqlalchemy import Connection, bindparam, insert, select
 
-from ..errors import NotFoundError, TooLargeError, UnavailableError
+from ..errors import NotFoundError, UnavailableError
 from ..features.picture import read_whole
 from ..imaging.region import Region
 from ..index.spaces import spaces_of, usable, uses_network
@@ -19,7 +19,7 @@ from ..names import checked_name, printable
 from ..schemas import Image, Metadata, Role
 from ..storage import orphans
 from ..storage.files import original_name, thumbnail_name
-from ..storage.tables import Record, images, materials
+from ..storage.tables import LAST_POSITION, Record, held_files, images, materials
 from . import backfill, corrections, lookups, originals
 from .core import Catalogue
 from .images import IMAGES, present
@@ -35,6 +35,7 @@ _SAME = IMAGES.where(
 )
 _DIGESTS = images.c.sha256.in_(bindparam("digests", expanding=True))
 _OWNED = select(images.c.sha256).where(_DIGESTS).distinct()
+_HELD = select(held_files.c.sha256).where(held_files.c.name.in_(bindparam("names", expanding=True)))
 _AWAITING_REPAIR = select(images.c.collection_key).where(_DIGESTS, images.c.fault_code != "").distinct()
 _INSERT = insert(images).returning(images.c.key, images.c.material_key)
 
@@ -53,6 +54,9 @@ class Upload:
     filename: str
     role: Role | None = None
     mark: str = ""
+    source: str | None = ""
+    """See `images.source`."""
+    position: int = LAST_POSITION
 
     def corrects(self, row: Record) -> bool:
         """Whether it gives the stored image of the same picture a role or a mark that it lacks."""
@@ -95,14 +99,6 @@ class Prepared:
         return connection.execute(_SAME, {"collection": collection_key, **identity}).first()
 
 
-@dataclass(frozen=True)
-class Batch:
-    """The open transaction of `storing`, and for each upload whether it was new, or why it was refused."""
-
-    connection: Connection
-    outcomes: list[bool | TooLargeError]
-
-
 def add_image(
     catalogue: Catalogue, *, collection: str, file: IO[bytes], upload: Upload
 ) -> tuple[Image, bool]:
@@ -111,23 +107,24 @@ def add_image(
     while True:
         with catalogue.workers.spare_core():
             prepared = prepare(catalogue, key, file, upload)
-        with suppress(OvertakenError), storing(catalogue, key, [prepared]) as batch:
-            [outcome] = batch.outcomes
-            if isinstance(outcome, TooLargeError):
-                raise outcome
-            row = prepared.stored(batch.connection, key)
+        with suppress(OvertakenError), storing(catalogue, key, [prepared]) as connection:
+            material = merge_material(connection, key, prepared.upload.material, upload.metadata)
+            is_new = bool(insert_images(connection, key, material, [prepared]))
+            row = prepared.stored(connection, key)
             assert row is not None
-            return present(row), outcome
+            return present(row), is_new
 
 
-def prepare(catalogue: Catalogue, collection_key: int, file: IO[bytes], upload: Upload) -> Prepared:
-    """Check and describe a picture, unless the collection has it."""
+def prepare(
+    catalogue: Catalogue, collection_key: int, file: IO[bytes], upload: Upload, *, afresh: bool = False
+) -> Prepared:
+    """Check and describe a picture, unless the collection has it and `afresh` is false."""
     file.seek(0)
     data = file.read()
     upload = replace(upload, material=checked_name(upload.material))
     prepared = Prepared(upload, uuid.uuid4().hex, hashlib.sha256(data).hexdigest(), file)
     with catalogue.database.read() as connection:
-        row = prepared.stored(connection, collection_key)
+        row = None if afresh else prepared.stored(connection, collection_key)
         names = list(usable(spaces_of(connection, collection_key)))
     if row and not upload.corrects(row):
         return prepared
@@ -139,6 +136,8 @@ def prepare(catalogue: Catalogue, collection_key: int, file: IO[bytes], upload: 
         "role": upload.role or "surface",
         "role_chosen": upload.role is not None,
         "mark": mark,
+        "source": upload.source,
+        "position": upload.position,
     }
     indexed = index_surface(survey, where, [] if upload.role == "display" else names)
     thumbnail = originals.stored_thumbnail(read_whole(data, upload.region) if mark else survey.untrimmed)
@@ -146,27 +145,19 @@ def prepare(catalogue: Catalogue, collection_key: int, file: IO[bytes], upload: 
 
 
 @contextmanager
-def storing(catalogue: Catalogue, collection_key: int, batch: Sequence[Prepared]) -> Iterator[Batch]:
-    """Write the files, and add the rows in a transaction that commits on exit.
+def storing(catalogue: Catalogue, collection_key: int, batch: Sequence[Prepared]) -> Iterator[Connection]:
+    """Write the files, and give a transaction that commits on exit. Damaged originals are repaired.
 
-    Damaged originals are repaired.
+    Within it, pass each item to `insert_images` or to `discard`.
     """
     digests = [item.sha256 for item in batch]
     with orphans.writing(catalogue.database, [file for item in batch for file in _files(item)]) as declared:
         # An original that an image owns stays on disk, now that it is declared.
         with catalogue.database.read() as connection:
+            require_mounted(catalogue, connection, digests)
             owned = set(connection.scalars(_OWNED, {"digests": digests}))
+            owned |= set(connection.scalars(_HELD, {"names": [*map(original_name, digests)]}))
             repaired = connection.scalars(_AWAITING_REPAIR, {"digests": digests}).all()
-            if (
-                batch
-                and not owned
-                and catalogue.files.looks_unmounted
-                and connection.scalar(select(images.c.key).limit(1))
-            ):
-                raise UnavailableError(
-                    "The data folder's files/ is empty, though the catalogue has pictures. "
-                    "Mount it. If they are lost, upload one of them again first."
-                )
         for item in batch:
             if item.sha256 not in owned or catalogue.files.fault_of(item.sha256):
                 item.original.seek(0)
@@ -175,7 +166,7 @@ def storing(catalogue: Catalogue, collection_key: int, batch: Sequence[Prepared]
                 catalogue.files.write(thumbnail_name(item.image_id), item.content.thumbnail, durable=False)
         with editing(catalogue, collection_key) as connection:
             orphans.adopt(connection, declared)
-            yield Batch(connection, _insert(connection, collection_key, batch))
+            yield connection
     for key in repaired:
         with suppress(NotFoundError), editing(catalogue, key) as connection:
             backfill.retry(connection, key, digests)
@@ -187,39 +178,53 @@ def _files(item: Prepared) -> list[orphans.StoredFile]:
     return orphans.files_of(item.image_id, item.sha256)[: 2 if item.content else 1]
 
 
-def _insert(
-    connection: Connection, collection_key: int, batch: Sequence[Prepared]
-) -> list[bool | TooLargeError]:
+def require_mounted(catalogue: Catalogue, connection: Connection, digests: Sequence[str]) -> None:
+    """Refuse to write these originals into a folder where a volume should be mounted."""
+    if (
+        digests
+        and catalogue.files.looks_unmounted
+        and not connection.scalar(_OWNED, {"digests": digests})
+        and connection.scalar(select(images.c.key).limit(1))
+    ):
+        raise UnavailableError(
+            "The data folder's files/ is empty, though the catalogue has pictures. "
+            "Mount it. If they are lost, upload one of them again first."
+        )
+
+
+def discard(connection: Connection, items: Sequence[Prepared]) -> None:
+    """Release the files that `storing` wrote for uploads that become no image."""
+    orphans.release(connection, [file for item in items for file in _files(item)])
+
+
+def insert_images(
+    connection: Connection, collection_key: int, material_key: int, items: Sequence[Prepared]
+) -> list[str]:
+    """Add uploads to the material that they name, and give the ids of those that were new."""
     spaces = usable(spaces_of(connection, collection_key))
-    outcomes: list[bool | TooLargeError] = []
-    added: list[tuple[Record, Indexed]] = []
-    corrected: list[Prepared] = []
-    for item in batch:
-        upload = item.upload
-        try:
-            material = merge_material(connection, collection_key, upload.material, upload.metadata)
-        except TooLargeError as error:
-            outcomes.append(error)
-        else:
-            row = item.stored(connection, collection_key)
-            outcomes.append(row is None)
-            if row and upload.corrects(row):
-                corrected.append(item)
-        if outcomes[-1] is not True:
-            orphans.release(connection, _files(item))
+    added: dict[str, tuple[Record, Indexed]] = {}
+    known: list[Prepared] = []
+    for item in items:
+        if item.stored(connection, collection_key):
+            known.append(item)
             continue
         content = item.content_for(spaces)
-        identity = {"id": item.image_id, "sha256": item.sha256, "region": str(upload.region or "")}
-        owners = {"collection_key": collection_key, "material_key": material, "created": time.time()}
+        identity = {"id": item.image_id, "sha256": item.sha256, "region": str(item.upload.region or "")}
+        owners = {"collection_key": collection_key, "material_key": material_key, "created": time.time()}
         values = identity | owners | content.columns | content.indexed.columns
-        added.append((connection.execute(_INSERT, values).one(), content.indexed))
+        added[item.image_id] = connection.execute(_INSERT, values).one(), content.indexed
     if added:
-        add_vectors(connection, spaces, added)
-        count(connection, collection_key, images=len(added))
-        backfill.settle_roles(connection, collection_key, (row.material_key for row, _ in added))
-    for item in corrected:
-        row, content = item.stored(connection, collection_key), item.content_for(spaces)
-        assert row is not None
-        role = item.upload.role or (row.role if row.role_chosen else None)
-        corrections.apply(connection, spaces, row, content.indexed, role=role, mark=content.columns["mark"])
-    return outcomes
+        add_vectors(connection, spaces, list(added.values()))
+        count(connection, collection_key, images=len(added), revisions=1)
+        backfill.settle_roles(connection, collection_key, [material_key])
+    discard(connection, known)
+    for item in known:
+        if (row := item.stored(connection, collection_key)) and item.upload.corrects(row):
+            content, role = (
+                item.content_for(spaces),
+                item.upload.role or (row.role if row.role_chosen else None),
+            )
+            corrections.apply(
+                connection, spaces, row, content.indexed, role=role, mark=content.columns["mark"]
+            )
+    return list(added)

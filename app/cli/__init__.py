@@ -13,19 +13,20 @@ from . import (
     demo,
     describe,
     evaluate,
+    exports,
     fit,
     fit_boundaries,
     fit_confidence,
     fit_priors,
     identify,
     images,
+    imports,
     jobs,
     keys,
     materials,
     prepare,
     search,
     serve,
-    transfer,
 )
 
 cli = typer.Typer(
@@ -38,7 +39,7 @@ cli = typer.Typer(
 _PANELS: dict[str, list[Callable[..., None]]] = {
     "Start": [serve.serve, demo.demo],
     "Search": [search.search, identify.identify, search.similar, search.duplicates],
-    "Catalogue": [transfer.import_, transfer.export],
+    "Catalogue": [imports.import_, imports.undo, exports.export],
     "Study": [
         describe.descriptors,
         describe.describe,

@@ -67,6 +67,7 @@ def show(
 def update(
     collection: Collection,
     image_id: str,
+    material: Annotated[str | None, typer.Option(help="Move it to this material.")] = None,
     role: Annotated[
         str | None, typer.Option(help="surface, display, or auto to let the service decide.")
     ] = None,
@@ -79,9 +80,9 @@ def update(
     url: Url = None,
     key: Key = None,
 ) -> None:
-    """Correct an image's role, or the part of it that is searched."""
+    """Move an image, or correct its role or the part of it that is searched."""
     with Client(url, key) as client:
-        print_json(client.update_image(collection, image_id, role=role, mark=mark))
+        print_json(client.update_image(collection, image_id, material=material, role=role, mark=mark))
 
 
 @commands.command()

@@ -9,7 +9,7 @@ from ..client import Client
 from .options import AsJson, Collection, Key, Url, Yes
 from .output import print_items, print_json
 
-commands = typer.Typer(name="materials", help="List, change and delete materials.")
+commands = typer.Typer(name="materials", help="List, change, merge and delete materials.")
 
 
 @commands.command("list")
@@ -22,7 +22,9 @@ def list_all(
 ) -> None:
     """List a collection's materials."""
     with Client(url, key) as client:
-        print_items(client.materials(collection, contains=contains), ["name", "images", "metadata"], as_json)
+        print_items(
+            client.materials(collection, contains=contains), ["name", "key", "images", "metadata"], as_json
+        )
 
 
 @commands.command()
@@ -44,26 +46,43 @@ def update(
     collection: Collection,
     material: str,
     name: Annotated[str | None, typer.Option(help="A new name.")] = None,
+    shop_key: Annotated[str | None, typer.Option(help="The shop's own SKU or handle. '' removes it.")] = None,
     metadata: Annotated[
         str, typer.Option(metavar="JSON", help="Merged key by key; null removes a key.")
     ] = "{}",
     url: Url = None,
     key: Key = None,
 ) -> None:
-    """Rename a material, or change its metadata."""
+    """Change a material's name, key or metadata."""
     with Client(url, key) as client:
         print_json(
             client.update_material(
-                collection, material, name=name, metadata=parse_object(metadata, "metadata")
+                collection, material, name=name, key=shop_key, metadata=parse_object(metadata, "metadata")
             )
         )
 
 
 @commands.command()
-def delete(collection: Collection, material: str, yes: Yes = False, url: Url = None, key: Key = None) -> None:
-    """Remove a material with all its images."""
+def merge(
+    collection: Collection,
+    material: Annotated[str, typer.Argument(help="The one that goes.")],
+    into: Annotated[str, typer.Argument(help="The one that stays.")],
+    url: Url = None,
+    key: Key = None,
+) -> None:
+    """Join two materials, keeping all their pictures."""
     with Client(url, key) as client:
+        print_json(client.merge_materials(collection, material, into))
+
+
+@commands.command()
+def delete(
+    collection: Collection, materials: list[str], yes: Yes = False, url: Url = None, key: Key = None
+) -> None:
+    """Remove materials with all their images."""
+    with Client(url, key) as client:
+        images = sum(client.material(collection, name).images for name in materials)
         if yes or typer.confirm(
-            f"Delete {material!r} and its {client.material(collection, material).images} images?", abort=True
+            f"Delete {', '.join(map(repr, materials))}, with {images} images?", abort=True
         ):
-            client.delete_material(collection, material)
+            client.delete_materials(collection, materials)

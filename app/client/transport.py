@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, Any, Self, TypeVar
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 import httpx
 from pydantic import BaseModel, ValidationError
@@ -17,6 +17,11 @@ from ..errors import TexturefindError
 
 File = str | os.PathLike[str] | bytes
 """A path, or a file's content."""
+Numbers = str | Sequence[float]
+"""Such as `(100, 50, 400, 300)` or `"100,50,400,300"`."""
+Names = str | Sequence[str]
+Filter = schemas.Metadata | str
+"""Conditions on metadata, such as `{"kind": "tile", "price": {"lt": 30}}`, or the same as JSON."""
 _Reply = TypeVar("_Reply", bound=BaseModel)
 _BUSY_RETRIES = 5
 _NUMBER_LISTS = ("region", "point", "scales", "radii")
@@ -72,18 +77,30 @@ class Transport:
                 return
 
     def _send(
-        self, method: str, path: str, files: Sequence[File] = (), manifest: File | None = None, **rest: Any
+        self,
+        method: str,
+        path: str,
+        files: Sequence[File] = (),
+        named: Mapping[str, File | None] | None = None,
+        **rest: Any,
     ) -> httpx.Response:
-        with self._reply(method, path, files, manifest, **rest) as reply:
+        with self._reply(method, path, files, named, **rest) as reply:
             reply.read()
             return reply
 
     @contextmanager
     def _reply(
-        self, method: str, path: str, files: Sequence[File] = (), manifest: File | None = None, **rest: Any
+        self,
+        method: str,
+        path: str,
+        files: Sequence[File] = (),
+        named: Mapping[str, File | None] | None = None,
+        **rest: Any,
     ) -> Iterator[httpx.Response]:
         """A successful reply whose body is still to be read. A busy service is asked again."""
-        parts = [("file", file) for file in files] + ([] if manifest is None else [("manifest", manifest)])
+        parts = [("file", file) for file in files] + [
+            (field, file) for field, file in (named or {}).items() if file is not None
+        ]
         rest |= {name: _fields(rest[name]) for name in ("data", "params") if name in rest}
         with self._reaching(), ExitStack() as stack:
             opened = [(field, _opened(file, stack)) for field, file in parts]
@@ -106,6 +123,12 @@ class Transport:
                 "Start it with texturefind serve, or give its --url."
             )
             raise ApiError(503, "unreachable", detail) from error
+
+
+def path_of(*parts: str) -> str:
+    """The path of a collection, or of something in it."""
+    # Dots too, so that no name can be taken for a step up the path.
+    return "/".join(["/collections", *(quote(part, safe="").replace(".", "%2E") for part in parts)])
 
 
 def _opened(file: File, stack: ExitStack) -> tuple[str, bytes | IO[bytes]]:

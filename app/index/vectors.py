@@ -3,13 +3,14 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
+from typing import Any
 
 import numpy as np
 from sqlalchemy import Connection, bindparam, delete, insert, select, update
 
 from ..arrays import Floats
 from ..storage.database import Database
-from ..storage.tables import Record, removals, spaces, vectors
+from ..storage.tables import removals, spaces, vectors
 from .checksum import MODULUS, checksum
 from .interface import Changes, Rows, Space
 from .spaces import descriptor_of
@@ -49,7 +50,7 @@ def to_matrix(blobs: Sequence[bytes]) -> Floats:
     return np.frombuffer(bytearray().join(blobs), "<f4").reshape(len(blobs), -1)
 
 
-def to_rows(found: Sequence[Record]) -> Rows:
+def to_rows(found: Sequence[Sequence[Any]]) -> Rows:
     """From one or more records that begin with an image's key, a material's key and data."""
     images, materials, blobs, *_ = zip(*found, strict=True)
     return Rows(np.array(images, np.int64), np.array(materials, np.int64), to_matrix(blobs))

@@ -1,17 +1,17 @@
 """Background jobs. A job is a queue of tasks in the database, which any worker may take."""
 
 import time
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Any, Literal
 
 from sqlalchemy import Connection, delete, exists, insert, select, update
 
-from ..schemas import Failure, JobState, Metadata
+from ..schemas import Failure, JobState, Summary
 from ..storage import orphans
-from ..storage.files import archive_name
-from ..storage.tables import UNFINISHED, job_metadata, job_notes, jobs, tasks
+from ..storage.tables import UNFINISHED, held_files, job_notes, jobs, tasks
+from . import journal
 
 Kind = Literal["import", "fill"]
 
@@ -40,33 +40,34 @@ def create(
     kind: Kind,
     collection_key: int,
     chunks: Iterable[list[Any]],
+    files: int,
+    unchanged: int = 0,
     failures: Sequence[Failure] = (),
     warnings: Sequence[Failure] = (),
-    metadata: Mapping[str, Metadata] | None = None,
+    summary: Summary | None = None,
 ) -> None:
-    """Queue a job with one task for each chunk. `metadata` is an import's, by material."""
-    chunks = list(chunks)
-    total = sum(map(len, chunks)) + len(failures)
-    counts = {"total": total, "processed": 0, "added": 0, "failed": 0}
+    """Queue a job with one task for each chunk. `files` is how many the chunks hold together."""
+    chunks, settled = list(chunks), unchanged + len(failures)
+    counts = {"total": files + settled, "processed": 0, "added": 0, "failed": 0}
     new = insert(jobs).values(id=job_id, kind=kind, collection_key=collection_key, state="queued", **counts)
-    key = connection.execute(new.values(created=time.time()).returning(jobs.c.key)).scalar_one()
+    key = connection.execute(
+        new.values(created=time.time(), summary=summary and summary.model_dump()).returning(jobs.c.key)
+    ).scalar_one()
     if chunks:
         queued = insert(tasks).values(job_key=key, attempts=0, leased_until=0)
         connection.execute(queued, [{"items": chunk} for chunk in chunks])
-    if rows := [
-        {"material": name, "metadata": values} for name, values in (metadata or {}).items() if values
-    ]:
-        connection.execute(insert(job_metadata).values(job_key=key), rows)
     _note(connection, key, warnings, failed=False)
-    _advance(connection, key, processed=len(failures), added=0, failures=failures)
+    _advance(connection, key, processed=settled, added=0, failures=failures)
 
 
-def finish_task(connection: Connection, task: Task, *, added: int, failures: Sequence[Failure]) -> bool:
+def finish_task(
+    connection: Connection, task: Task, *, files: int, added: int, failures: Sequence[Failure]
+) -> bool:
     """Record a task in the transaction that stores its results. Says whether it was the job's last."""
     if not connection.execute(delete(tasks).where(tasks.c.key == task.key)).rowcount:
         raise TaskGoneError
     connection.execute(update(jobs).where(jobs.c.key == task.job_key).values(state="running"))
-    return _advance(connection, task.job_key, processed=len(task.items), added=added, failures=failures)
+    return _advance(connection, task.job_key, processed=files, added=added, failures=failures)
 
 
 def _advance(
@@ -97,11 +98,11 @@ def _note(connection: Connection, key: int, notes: Sequence[Failure], failed: bo
 def end(connection: Connection, key: int, state: JobState, error: str | None = None) -> None:
     """End a job that is unfinished, and drop what it had left to do."""
     ended = update(jobs).where(jobs.c.key == key, UNFINISHED).values(state=state, error=error)
-    job = connection.execute(ended.returning(jobs.c.id, jobs.c.kind)).first()
+    job = connection.execute(ended.returning(jobs.c.id, jobs.c.kind, jobs.c.collection_key)).first()
     connection.execute(delete(tasks).where(tasks.c.job_key == key))
     if job and job.kind == "import":
-        connection.execute(delete(job_metadata).where(job_metadata.c.job_key == key))
-        orphans.release(connection, [(archive_name(job.id), None)])
+        orphans.let_go(connection, held_files.c.holder == job.id)
+        journal.keep_latest(connection, job.collection_key)
 
 
 def cancel_all(connection: Connection, collection_key: int) -> None:

@@ -54,14 +54,13 @@ class Runner:
             with database.write("tasks") as connection:
                 connection.execute(update(tasks).where(tasks.c.leased_until > 0).values(leased_until=0))
 
-    def work(self, new_tasks: threading.Event, on_idle: Callable[[], None]) -> None:
+    def work(self, new_tasks: threading.Event) -> None:
         """Run tasks until `stopping` is set. One that is unfinished then goes back into the queue."""
         while not self.stopping.is_set():
             try:
                 if task := self._claim():
                     self._run(task)
                     continue
-                on_idle()
                 if new_tasks.wait(_POLL_SECONDS) and not self.stopping.is_set():
                     new_tasks.clear()
             except TexturefindError as error:

@@ -12,7 +12,7 @@ from ..catalogue import originals
 from ..catalogue.core import Catalogue
 from ..catalogue.images import find_image
 from ..catalogue.indexing import survey_image
-from ..errors import TooLargeError
+from ..errors import TexturefindError, TooLargeError
 from ..imaging.region import Mark, Point
 from ..index import vectors
 from ..index.interface import Query
@@ -43,16 +43,28 @@ def search(
     catalogue: Catalogue,
     *,
     collection: str,
-    files: Sequence[IO[bytes]],
+    files: Sequence[tuple[str, IO[bytes]]],
     mark: Mark | None,
     options: SearchOptions,
 ) -> Ranking:
-    """Rank by one or more shots of a material, which is looked for in each unless `mark` says where."""
+    """Rank by one or more shots of a material, which is looked for in each unless `mark` says where.
+
+    Each file comes with its name, so that an error can say which of several is meant.
+    """
     if len(files) > MAX_SHOTS:
         raise TooLargeError(f"A search takes at most {MAX_SHOTS} pictures, not {len(files)}.")
 
     def work(scope: Scope) -> Ranking:
-        shots = catalogue.workers.map(lambda file: _take(catalogue, scope, file, mark), files)
+        def take(number: int) -> _Shot:
+            name, file = files[number]
+            try:
+                return _take(catalogue, scope, file, mark)
+            except TexturefindError as error:
+                if len(files) > 1:
+                    error.args = (f"Picture {number + 1} ({name}): {error}",)
+                raise
+
+        shots = catalogue.workers.map(take, range(len(files)))
         together = np.stack([shot.vector for shot in shots])
         where = {"surface": shots[0].surface, "other_surfaces": shots[0].other_surfaces}
         return rank(catalogue, scope, together).model_copy(update=where)

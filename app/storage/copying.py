@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from itertools import islice
 from tempfile import SpooledTemporaryFile
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, inspect, select
 
 from ..errors import DamagedError
 from . import orphans
 from .files import Files, archive_name
-from .tables import UNFINISHED, collections, images, jobs, materials
+from .tables import UNFINISHED, collections, held_files, images, jobs, materials
 
 _AT_ONCE = 8
 _MAX_BYTES_IN_MEMORY = 20_000_000
@@ -30,6 +30,8 @@ def owned_files(connection: Connection) -> dict[str, str | None]:
     """The name of every file that a row needs, with its digest if it is an original. Any format will do."""
     rows = connection.execute(select(images.c.id, images.c.sha256))
     owned = dict(file for row in rows for file in orphans.files_of(*row))
+    if inspect(connection).has_table(held_files.name):
+        return owned | dict(connection.execute(select(held_files.c.name, held_files.c.sha256)).all())
     waiting = connection.scalars(select(jobs.c.id).where(jobs.c.kind == "import", UNFINISHED))
     return owned | dict.fromkeys(map(archive_name, waiting))
 
@@ -40,9 +42,11 @@ def explained(connection: Connection, fault: str, sha256: str | None) -> str:
         return f"{fault} It is a waiting import. Start that again."
     owners = select(images.c.filename, materials.c.name, collections.c.name).join_from(images, materials)
     owners = owners.join(collections, collections.c.key == images.c.collection_key)
-    filename, material, collection = (
-        connection.execute(owners.where(images.c.sha256 == sha256)).first() or "???"
-    )
+    if (owner := connection.execute(owners.where(images.c.sha256 == sha256)).first()) is None:
+        return (
+            f"{fault} It is a picture that an import is waiting with, or has kept so that it can be undone."
+        )
+    filename, material, collection = owner
     return f"{fault} It is {filename!r} of {material!r} in {collection!r}. Upload it again."
 
 

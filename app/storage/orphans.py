@@ -8,12 +8,12 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 
-from sqlalchemy import Connection, delete, exists, insert, select, update
+from sqlalchemy import ColumnElement, Connection, delete, exists, insert, select, update
 
 from ..errors import UnavailableError
 from .database import Database
 from .files import Files, original_name, thumbnail_name
-from .tables import images, orphan_files
+from .tables import held_files, images, orphan_files
 
 StoredFile = tuple[str, str | None]
 """A file's name and, for an original, its digest."""
@@ -22,9 +22,14 @@ _WRITING_SECONDS = 3600
 _BATCH = 200
 
 
+def original_file(sha256: str) -> StoredFile:
+    """The original with this content."""
+    return original_name(sha256), sha256
+
+
 def files_of(image_id: str, sha256: str) -> list[StoredFile]:
     """The files that an image owns."""
-    return [(original_name(sha256), sha256), (thumbnail_name(image_id), None)]
+    return [original_file(sha256), (thumbnail_name(image_id), None)]
 
 
 def _declare(connection: Connection, files: Iterable[StoredFile], due: float) -> list[int]:
@@ -59,6 +64,18 @@ def release(connection: Connection, files: Iterable[StoredFile]) -> None:
     _declare(connection, files, due=0)
 
 
+def hold(connection: Connection, holder: str, collection_key: int, files: Iterable[StoredFile]) -> None:
+    """Keep files until `let_go`, whether or not an image owns them."""
+    if rows := [{"name": name, "sha256": sha256} for name, sha256 in files]:
+        connection.execute(insert(held_files).values(holder=holder, collection_key=collection_key), rows)
+
+
+def let_go(connection: Connection, which: ColumnElement[bool]) -> None:
+    """End the holds that meet a condition on `held_files`, and `release` their files."""
+    ended = delete(held_files).where(which).returning(held_files.c.name, held_files.c.sha256)
+    release(connection, [(name, sha256) for name, sha256 in connection.execute(ended)])
+
+
 def abandon_writes(database: Database) -> None:
     """Give up all files being written. Only for the store's one process, as it starts."""
     with database.write("files") as connection:
@@ -70,8 +87,9 @@ def sweep(database: Database, files: Files) -> bool:
     now = time.time()
     other = orphan_files.alias()
     owned = exists().where(images.c.sha256 == orphan_files.c.sha256)
+    held = exists().where(held_files.c.name == orphan_files.c.name)
     being_written = exists().where(other.c.name == orphan_files.c.name, other.c.due > now)
-    due = select(orphan_files.c.key, orphan_files.c.name, owned | being_written)
+    due = select(orphan_files.c.key, orphan_files.c.name, owned | held | being_written)
     due = due.where(orphan_files.c.due <= now).limit(_BATCH)
     with database.read() as connection:
         if not connection.execute(due).first():

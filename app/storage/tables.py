@@ -32,6 +32,9 @@ schema = MetaData(
     }
 )
 
+LAST_POSITION = 1_000_000
+"""The position of a picture that no import has put in order."""
+
 _KEY = BigInteger().with_variant(Integer, "sqlite")
 _NAME = Text().with_variant(Text(collation="C"), "postgresql")  # The same order on both back ends.
 
@@ -72,7 +75,9 @@ materials = Table(
     Column("metadata", JSON, nullable=False),
     Column("sort_key", _NAME, nullable=False, server_default=""),  # See `names.name_columns`.
     Column("folded_name", _NAME, nullable=False, server_default=""),
+    Column("shop_key", _NAME),  # The shop's own SKU or handle. The API calls it `key`.
     UniqueConstraint("collection_key", "name"),
+    Index(None, "collection_key", "shop_key", unique=True),
     Index(None, "collection_key", "sort_key"),
     Index(None, "collection_key", "key"),
     sqlite_autoincrement=True,
@@ -115,6 +120,8 @@ images = Table(
     Column("surveyed", Integer, nullable=False, server_default="0"),  # An `indexing.Surveyed`.
     Column("fault_code", Text, nullable=False, server_default=""),  # Why its original last failed to be read.
     Column("fault_detail", Text, nullable=False, server_default=""),
+    Column("source", Text),  # The path or URL that it was imported from. Empty if by hand; null if unknown.
+    Column("position", Integer, nullable=False, server_default=str(LAST_POSITION)),  # Among its material's.
     UniqueConstraint("material_key", "sha256", "region"),
     Index(None, "collection_key", "fault_code"),
     Index(None, "collection_key", "surveyed"),
@@ -186,6 +193,7 @@ jobs = Table(
     Column("added", BigInteger, nullable=False),
     Column("failed", BigInteger, nullable=False),
     Column("error", Text),
+    Column("summary", JSON),  # What an import was planned to do.
     Column("created", Double, nullable=False),
     Index(None, "collection_key", "key"),
     sqlite_autoincrement=True,
@@ -206,13 +214,41 @@ tasks = Table(
     sqlite_autoincrement=True,
 )
 
-# What an unfinished import says of each material, kept once however many pictures it has.
-job_metadata = Table(
-    "job_metadata",
+# An import that has been planned and not yet started. Its job takes over its id.
+plans = Table(
+    "plans",
     schema,
-    _owner("job", primary_key=True),
-    Column("material", _NAME, primary_key=True),
-    Column("metadata", JSON, nullable=False),
+    _key(),
+    _owner("collection"),
+    Column("id", Text, nullable=False, unique=True),
+    Column("options", JSON, nullable=False),
+    Column("digest", Text, nullable=False),  # Of the steps that the user was last shown.
+    Column("touched", Double, nullable=False),
+    Column("sheet", LargeBinary),
+    Column("listing", LargeBinary, nullable=False),
+    sqlite_autoincrement=True,
+)
+
+# The steps that would reverse what an import has done.
+undo_steps = Table(
+    "undo_steps",
+    schema,
+    _key(),
+    _owner("job"),
+    Column("step", JSON, nullable=False),
+    Index(None, "job_key", "key"),
+    sqlite_autoincrement=True,
+)
+
+# Files that a plan, an import or its undoing needs, whether or not an image owns them.
+held_files = Table(
+    "held_files",
+    schema,
+    _key(),
+    _owner("collection"),
+    Column("holder", Text, nullable=False, index=True),
+    Column("name", Text, nullable=False, index=True),
+    Column("sha256", Text),
 )
 
 job_notes = Table(

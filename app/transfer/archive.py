@@ -1,14 +1,17 @@
 """Read a user's ZIP within limits."""
 
+import hashlib
 import io
 import struct
 import zipfile
 import zlib
 from typing import IO
 
-from ..errors import InvalidRequestError, NotAPictureError, TooLargeError
+from ..errors import InvalidRequestError, NotAPictureError, TexturefindError, TooLargeError
 from ..limits import MAX_ZIP_FILES
-from .listing import decoded_name
+from ..schemas import Failure
+from .inventory import Entry
+from .listing import Listed, decoded_name
 
 _MAX_DIRECTORY_BYTES = 400 * MAX_ZIP_FILES
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, OSError, OverflowError, ValueError)
@@ -88,3 +91,16 @@ def read_member(archive: zipfile.ZipFile, place: int, most_bytes: int) -> bytes:
         raise NotAPictureError(
             f"The file is damaged inside the ZIP ({error}). Zip the folder again."
         ) from error
+
+
+def member_entry(archive: zipfile.ZipFile, file: Listed, most_bytes: int) -> Entry:
+    """A file's digest, or why it cannot be read."""
+    try:
+        return Entry(
+            file.path,
+            hashlib.sha256(read_member(archive, file.place, most_bytes)).hexdigest(),
+            None,
+            file.place,
+        )
+    except TexturefindError as error:
+        return Entry(file.path, "", Failure.of(file.path, error))

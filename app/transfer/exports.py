@@ -24,6 +24,8 @@ from ..schemas import Metadata
 from ..spreadsheets import safe_cell
 from ..storage.tables import Record, images, materials
 from .manifest import MANIFEST_FILE, SHEET_FILE, Manifest
+from .sheets.columns import RESERVED
+from .sheets.exported import exported_cell
 from .spools import Spool, pieces_of, scratch_file
 
 _BATCH = 500
@@ -34,6 +36,7 @@ class _Material(NamedTuple):
     """As a `ManifestMaterial`, but quick to spool."""
 
     name: str
+    key: str | None
     metadata: Metadata
     images: list[dict[str, Any]]
 
@@ -93,15 +96,16 @@ def _snapshot(connection: Connection, key: int, scratch: Callable[[], IO[bytes]]
     snapshot = _Snapshot(
         key, descriptor_names(spaces_of(connection, key)), Spool(scratch()), Spool(scratch()), scratch
     )
-    rows = IMAGES.where(materials.c.collection_key == key).order_by(materials.c.sort_key, images.c.key)
+    rows = IMAGES.add_columns(materials.c.shop_key).where(materials.c.collection_key == key)
+    rows = rows.order_by(materials.c.sort_key, images.c.position, images.c.key)
     for name, group in groupby(
         connection.execute(rows.execution_options(yield_per=_BATCH)), lambda row: row.material
     ):
-        metadata, entries = {}, []
+        shop_key, metadata, entries = None, {}, []
         for row in group:
-            metadata = row.metadata
+            shop_key, metadata = row.shop_key, row.metadata
             entries.append(_entry(row))
-        snapshot.materials.append(_Material(name, metadata, entries))
+        snapshot.materials.append(_Material(name, shop_key, metadata, entries))
     files = (
         select(images.c.sha256, func.min(images.c.media_type))
         .filter_by(collection_key=key)
@@ -115,7 +119,7 @@ def _snapshot(connection: Connection, key: int, scratch: Callable[[], IO[bytes]]
 def _entry(row: Record) -> dict[str, Any]:
     chosen = {"region": row.region, "role": row.role_chosen and row.role, "mark": row.mark}
     given = {name: value for name, value in chosen.items() if value}
-    return {"file": _path(row.sha256, row.media_type), "filename": row.filename} | given
+    return {"file": _path(row.sha256, row.media_type), "filename": row.filename, "source": row.source} | given
 
 
 def _path(sha256: str, media_type: str) -> str:
@@ -178,16 +182,23 @@ def _sheet(found: Callable[[], Iterable[_Material]]) -> Iterator[bytes]:
     given = {"region"}
     for material in found():
         fields |= material.metadata
-        given.update(*material.images)
+        given.update(*material.images, ["key"] if material.key else [])
     extras = [name for name in ("region", "role", "mark") if name in given]
     text = io.StringIO()
     text.write("\ufeff")
     writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)  # So that no semicolon can begin a cell.
-    writer.writerow(["file", "material", *(f"image {name}" for name in extras), *map(safe_cell, fields)])
+    keyed = "key" in given
+    headings = [f"'{name}" if name.lstrip("'") in {*RESERVED, ""} else safe_cell(name) for name in fields]
+    writer.writerow(
+        ["file", "material", *["material key"] * keyed, *(f"image {name}" for name in extras), *headings]
+    )
     for number, material in enumerate(found(), 1):
-        cells = [_cell(material.metadata.get(field, "")) for field in fields]
+        names = [safe_cell(material.name), *[safe_cell(material.key or "")] * keyed]
+        cells = [
+            exported_cell(material.metadata[field]) if field in material.metadata else "" for field in fields
+        ]
         writer.writerows(
-            [image["file"], safe_cell(material.name), *(image.get(name, "") for name in extras), *cells]
+            [image["file"], *names, *(image.get(name, "") for name in extras), *cells]
             for image in material.images
         )
         if number % _BATCH == 0:
@@ -195,12 +206,6 @@ def _sheet(found: Callable[[], Iterable[_Material]]) -> Iterator[bytes]:
             text.seek(0)
             text.truncate()
     yield text.getvalue().encode()
-
-
-def _cell(value: object) -> str | int | float:
-    if isinstance(value, int | float) and not isinstance(value, bool):
-        return value
-    return safe_cell(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))
 
 
 class _Pipe(io.RawIOBase):

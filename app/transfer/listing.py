@@ -1,5 +1,6 @@
 """The files of a ZIP or folder. Their names are only ever text, never paths to open."""
 
+import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -11,11 +12,15 @@ from ..errors import InvalidRequestError, NotFoundError
 from ..imaging.folders import is_litter
 from ..names import printable
 
-SHEET_SUFFIXES = (".csv", ".tsv")
+SHEET_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods")
+"""The last two are only recognised, so that the user is told to save them otherwise."""
+_PICTURE_NAME = re.compile(r"\.(jpe?g|png|webp|tiff?|hei[cf]|avif|bmp|gif)(\?\S*)?$", re.IGNORECASE)
+_EXPORTED_PATH = re.compile(r"originals/([0-9a-f]{64})\.\w+")
 _LONGEST_ENDING = 8
+_LONGEST_PATH = 64
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Listed:
     """A file, with its place in the list that it came from."""
 
@@ -28,7 +33,7 @@ class Listed:
 
     @property
     def stem(self) -> str:
-        return PurePosixPath(self.parts[-1]).stem
+        return self.parts[-1].rpartition(".")[0] or self.parts[-1]
 
     @property
     def is_sheet(self) -> bool:
@@ -38,6 +43,16 @@ class Listed:
     def default_material(self) -> str:
         """Its folder, or for a loose file its own name."""
         return printable("/".join(self.parts[:-1]) or self.stem)
+
+
+def is_picture_name(text: str) -> bool:
+    """Whether text ends as the name or URL of a picture file does."""
+    return bool(_PICTURE_NAME.search(text.strip()[-500:]))
+
+
+def digest_in(path: str) -> str | None:
+    """The digest of an original, if this is its path in an export."""
+    return found[1] if (found := _EXPORTED_PATH.fullmatch(path)) else None
 
 
 def decoded_name(raw: bytes, encoding: str | None) -> str:
@@ -81,6 +96,10 @@ class Listing:
         return has_structure or _folded(tops) == _folded([archive_stem])
 
     @cached_property
+    def _exact(self) -> dict[tuple[str, ...], Listed]:
+        return {file.parts: file for file in self.files}
+
+    @cached_property
     def _by_ending(self) -> dict[str, list[Listed]]:
         endings = defaultdict(list)
         for file in self.files:
@@ -100,7 +119,9 @@ class Listing:
 
     def find(self, name: str) -> Listed:
         """The file whose path ends most like `name`, in any letter case, with or without its extension."""
-        parts = _parts(name)
+        parts = _parts(name)[-_LONGEST_PATH:]
+        if file := self._exact.get(parts):
+            return file
         for start in range(len(parts)):
             whole = self._by_path.get(ending := _folded(parts[start:]), [])
             exact = [file for file in whole if file.path == printable("/".join(parts[start:]))]
@@ -112,4 +133,4 @@ class Listing:
                 raise InvalidRequestError(
                     f"It could be {matches[0].path} or {matches[1].path}. Give its whole path."
                 )
-        raise NotFoundError("The manifest names this file, but it is not there. Add it, or correct the name.")
+        raise NotFoundError("The sheet names this file, but it is not there. Add it, or correct the name.")

@@ -26,20 +26,23 @@ class ManifestImage(_Strict):
     role: Role | None = None
     """Only if a user chose it."""
     mark: str | None = None
+    source: str | None = None
+    """In an export: where it was imported from. Empty if it was added by hand."""
 
 
 class ManifestMaterial(_Strict):
     """A material. With no images, it only brings metadata to one that exists."""
 
     name: str
+    key: str | None = None
     metadata: Metadata = {}
     images: Annotated[list[ManifestImage], FailFast()] = []
 
 
 class Manifest(_Strict):
-    """Format 2. Format 1 is the same, without an image's `role` and `mark`."""
+    """Format 3. Format 2 has no `key` or `source`, and format 1 no `role` or `mark` either."""
 
-    format: Literal[1, 2] = 2
+    format: Literal[1, 2, 3] = 3
     descriptors: list[str] | None = None
     sheet_sha256: str | None = None
     """Of the CSV that was exported with it, so that an edit there is never silently ignored."""

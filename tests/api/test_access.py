@@ -112,3 +112,10 @@ def test_another_address_gets_a_key_once_and_never_falls_open(tmp_path, capsys):
         keys.revoke_key(api.catalogue.database, name="first")
     with serving(data_dir=tmp_path) as api:
         assert refusal(api.get("/collections")) == (401, "unauthorised")
+
+
+def test_an_expired_session_says_so(locked, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(keys, "SESSION_SECONDS", -1)
+        cookie = locked.post("/session", headers=OWNER).headers["set-cookie"].partition(";")[0]
+    assert "expired" in locked.get("/session", headers={"Cookie": cookie}).json()["detail"]

@@ -17,7 +17,7 @@ def legacy_zip(name, encoding, unicode_field=False):
     if unicode_field:
         field = struct.pack("<BI", 1, zlib.crc32(raw)) + name.encode()
         member.extra = struct.pack("<HH", 0x7075, len(field)) + field
-    return zipped({member: png(1)}).replace(placeholder.encode(), raw)
+    return zipped({member: png(zlib.crc32(raw))}).replace(placeholder.encode(), raw)
 
 
 def names(api, collection):

@@ -9,7 +9,7 @@ import pytest
 
 from tests.pictures import encoded, png, texture, zipped
 from tests.serving import QUICK, eventually, refusal
-from texturefind.transfer import imports
+from texturefind.transfer import applying
 
 
 def contents(api, collection):
@@ -76,8 +76,8 @@ def test_running_again_adds_what_is_new_and_corrects_metadata(api, collection):
     files = {"a.png": png(1), "b.png": png(2), "unlisted.png": png(3)}
     sheet = "file,material,code,price\na.png,Oak,00123,10\nb.png,Ash,124,9.5\nc.png,Elm,125,8\n,Yew,126,7\n"
     job = api.import_all(collection, zipped(files | {"list.csv": sheet}))
-    assert notes(job) == {"c.png": "not_found", "manifest line 5": "invalid_request"}
-    assert notes(job, "warnings") == {"unlisted.png": "no_row"}
+    assert notes(job) == {"c.png": "not_found"}
+    assert notes(job, "warnings") == {"unlisted.png": "no_row", "Yew": "no_picture"}
 
     job = api.import_all(
         collection, zipped(files | {"c.png": png(4), "list.csv": sheet.replace("9.5", "11")})
@@ -87,7 +87,6 @@ def test_running_again_adds_what_is_new_and_corrects_metadata(api, collection):
         "Oak": (1, {"code": "00123", "price": 10}),
         "Ash": (1, {"code": "124", "price": 11}),
         "Elm": (1, {"code": "125", "price": 8}),
-        "unlisted": (1, {}),
     }
 
 
@@ -98,13 +97,13 @@ def test_the_manifest_may_come_beside_the_zip(api, collection):
 
 
 def test_cancelling_keeps_what_was_stored_and_stores_no_more(api, collection, monkeypatch):
-    go_on, prepare = threading.Event(), imports.prepare
+    go_on, prepare = threading.Event(), applying.prepare
 
-    def held_after_the_first_task(catalogue, key, data, upload):
+    def held_after_the_first_task(catalogue, key, data, upload, **options):
         assert int(upload.material) < 16 or go_on.wait(60)
-        return prepare(catalogue, key, data, upload)
+        return prepare(catalogue, key, data, upload, **options)
 
-    monkeypatch.setattr(imports, "prepare", held_after_the_first_task)
+    monkeypatch.setattr(applying, "prepare", held_after_the_first_task)
     job = api.start_import(collection, zipped({f"{n}.png": png(n, size=(64, 64)) for n in range(64)})).json()
     eventually(lambda: api.read(f"/jobs/{job['id']}")["processed"] == 16)
     assert api.post(f"/jobs/{job['id']}/cancel").json()["state"] == "cancelled"

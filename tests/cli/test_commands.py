@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 
 from tests.pictures import encoded, png
 from tests.serving import QUICK, free_port
-from texturefind.cli import cli, folder_import
+from texturefind.cli import cli
 from texturefind.client import ApiError, Client
 
 
@@ -50,13 +50,10 @@ def test_import_then_search(run, collection, folder):
     assert (reply["metric"], [result["material"] for result in reply["results"]]) == ("l1", ["[red]ash"])
 
 
-def test_an_import_resumes_by_content_and_applies_corrections(api, run, collection, folder, monkeypatch):
-    monkeypatch.setattr(folder_import, "_FILES_A_BATCH", 1)
+def test_an_import_resumes_by_content_and_applies_corrections(api, run, collection, folder):
     run("import", collection, folder)
-    jobs = api.items(f"/collections/{collection}/jobs")
     (folder / "oak/1.png").rename(folder / "oak/renamed.png")
     assert "Added 0" in run("import", collection, folder)
-    assert api.items(f"/collections/{collection}/jobs") == jobs  # Nothing was sent.
 
     (folder / "elm.png").write_bytes(png(3))
     (folder / "broken.jpg").write_bytes(b"broken")

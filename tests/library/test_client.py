@@ -19,7 +19,7 @@ METHODS = {
     "search_by_pictures": "search", "find_similar": "similar", "list_duplicates": "duplicates",
     "list_descriptors": "descriptors", "find_boundaries": "boundaries", "list_jobs": "jobs", "get_job": "job",
     "export_collection": "export", "get_demo": "demo", "get_sample": "demo_sample", "get_session": "session",
-    "read_number": "number",
+    "read_number": "number", "get_plan_thumbnail": "plan_thumbnail", "find_values": "values",
 }  # fmt: skip
 """The client's method for each operation that has another name."""
 

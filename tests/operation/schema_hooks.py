@@ -14,5 +14,5 @@ def before_call(context, case, kwargs):
     if not isinstance(case.body, dict) or "file" not in case.body or rng.random() < 0.2:
         return
     picture = png(rng.randrange(50), size=(64, 64))
-    real = zipped({"a.png": picture}) if case.path.endswith("imports") else picture
+    real = zipped({"a.png": picture}) if case.path.endswith(("imports", "plans")) else picture
     case.body["file"] = [real] * len(case.body["file"]) if isinstance(case.body["file"], list) else real

@@ -16,7 +16,7 @@ from texturefind import limits
 from texturefind.api import admission
 from texturefind.catalogue import collections, fields
 from texturefind.catalogue.checks import check
-from texturefind.transfer import imports, listing
+from texturefind.transfer import applying, listing
 
 
 def test_searches_do_not_wait_for_writers(stores):
@@ -121,14 +121,14 @@ def test_a_download_that_is_never_read_gives_up_its_place(tmp_path, monkeypatch)
 
 
 def test_jobs_take_turns(tmp_path, monkeypatch):
-    order, go_on, prepare = [], threading.Event(), imports.prepare
+    order, go_on, prepare = [], threading.Event(), applying.prepare
 
-    def recorded(catalogue, key, file, upload):
+    def recorded(catalogue, key, file, upload, **options):
         assert go_on.wait(60)
         order.append(upload.material)
-        return prepare(catalogue, key, file, upload)
+        return prepare(catalogue, key, file, upload, **options)
 
-    monkeypatch.setattr(imports, "prepare", recorded)
+    monkeypatch.setattr(applying, "prepare", recorded)
     with serving(data_dir=tmp_path, threads=1) as api:
         large = api.start_import(
             api.create("c"), zipped({f"{n}.png": png(n, size=(48, 48)) for n in range(64)})

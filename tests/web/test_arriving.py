@@ -1,5 +1,7 @@
 """A first visit: the empty page, keys, and Swagger UI."""
 
+import json
+
 from playwright.sync_api import expect
 
 from tests.pictures import png
@@ -51,7 +53,7 @@ def test_a_key_is_traded_for_a_cookie_and_a_read_only_one_hides_editing(own_serv
 
     keys.revoke_key(database, name="guest")
     user.click("More like this")
-    expect(user.page.get_by_role("heading", name="Enter your key")).to_be_visible()
+    expect(user.page.get_by_role("dialog", name="Enter your key")).to_contain_text("has been revoked")
 
 
 def test_swagger_ui_takes_a_key_uploads_and_searches_offline(own_server, visit):
@@ -64,26 +66,25 @@ def test_swagger_ui_takes_a_key_uploads_and_searches_offline(own_server, visit):
     page.keyboard.press("Enter")
     page.locator(".modal-ux .btn-done").click()
 
-    def execute(operation, route):
+    def execute(operation):
         operation.get_by_placeholder("name", exact=True).fill("tiles")
+        page.keyboard.press("Enter")  # Otherwise Swagger UI takes the text only after a pause.
         expect(operation.locator("tr[data-property-name]").first).to_contain_text("file")
-        with page.expect_response(f"**/collections/tiles/{route}") as reply:
-            operation.get_by_role("button", name="Execute").click()
-        assert reply.value.ok, reply.value.text()
+        operation.get_by_role("button", name="Execute").click()
         expect(operation.locator(".live-responses-table")).to_contain_text('"material"')
-        return reply.value.json()
+        return json.loads(operation.locator(".live-responses-table .highlight-code code").inner_text())
 
     # The options are left as Swagger UI fills them in.
     upload = page.locator("#operations-images-upload_image")
     upload.locator(".opblock-summary-control").click()
     upload.locator("input[type=file]").set_input_files(as_file(png(7)))
-    assert execute(upload, "images")["material"] == "Oak 12"
+    assert execute(upload)["material"] == "Oak 12"
 
     search = page.locator("#operations-search-search_by_pictures")
     search.locator(".opblock-summary-control").click()
     search.locator("input[type=file]").set_input_files(as_file(png(7, 1)))
-    search.locator("[data-property-name=file] .json-schema-form-item-add").click()
+    search.get_by_role("button", name="Add file item").click()
     search.locator("input[type=file]").nth(1).set_input_files(as_file(png(7, 2)))
-    found = execute(search, "search")["results"]
+    found = execute(search)["results"]
     assert found == server.search("tiles", png(7, 1), png(7, 2)).json()["results"]
     assert found[0]["material"] == "Oak 12"

@@ -38,6 +38,7 @@ def test_a_material_is_added_edited_and_deleted(visit, api, collection):
     assert api.read(f"/collections/{collection}/materials/Beech")["metadata"] == kept | {"price": 11}
     user.click("Close")
     expect(user.materials).to_have_text(["Beech", "Oak"])
+    expect(user.button("Beech")).to_be_focused()
 
     user.click("Oak")
     user.click("Delete this picture")
@@ -52,23 +53,27 @@ def test_a_material_is_added_edited_and_deleted(visit, api, collection):
     assert api.ranked(collection, png(1)) == ["Beech"]
 
 
-def test_a_long_catalogue_loads_as_it_is_scrolled(visit, api):
-    api.create("long", ["lbp_riu2_grey"])
+def test_a_long_catalogue_loads_as_it_is_scrolled(visit, api, collection):
+    api.create(long := f"{collection}-long", ["lbp_riu2_grey"])
     picture = png(0, size=(48, 48))
-    api.import_all("long", zipped({f"m{number:03}.png": picture for number in range(70)}))
-    user = visit(api, "long", "catalogue")
+    api.import_all(long, zipped({f"m{number:03}.png": picture for number in range(70)}))
+    user = visit(api, long, "catalogue")
     expect(user.materials).to_have_count(60)
     user.materials.last.scroll_into_view_if_needed()
     expect(user.materials).to_have_text([f"m{number:03}" for number in range(70)])
+    user.page.reload()
+    expect(user.materials.nth(59)).to_be_in_viewport()
+    expect(user.materials).to_have_count(70)
     user.page.get_by_label("Find by name").fill("M069")
+    user.page.reload()
     expect(user.materials).to_have_text(["m069"])
     user.page.get_by_label("Find by name").fill("oak")
     expect(user.page.locator("#catalogue-note")).to_contain_text("No name has “oak” in it")
 
 
-def test_hostile_names_stay_text(visit, api):
-    user = visit(api, api.create("first"), **PHONE)
-    collection = HOSTILE.replace("/", "")
+def test_hostile_names_stay_text(visit, api, engine):
+    user = visit(api, api.create(f"first {engine}"), **PHONE)
+    collection = HOSTILE.replace("/", "") + engine
     user.click("New collection")
     user.page.get_by_role("dialog").get_by_label("Name").fill(collection)
     user.click("Create")
@@ -78,7 +83,8 @@ def test_hostile_names_stay_text(visit, api):
     sheet = f"file,material,{cell},__proto__\na.png,{cell},{cell},x\n"
     archive = zipped({"a.png": png(1), "list.csv": sheet, "<b>torn.png": b"?"})
     user.choose("Choose a ZIP or pictures", as_file(archive, "<i>.zip"))
-    expect(user.page.locator(".failures dt")).to_have_text(["<b>torn.png"])
+    user.accept_plan()
+    expect(user.page.locator("#jobs .warnings dt")).to_have_text(["<b>torn.png"])
     assert user.fits_the_screen()
 
     user.tab("Search")
@@ -103,6 +109,11 @@ def test_a_collection_is_checked_exported_renamed_and_deleted(visit, api, collec
 
     user.click("Find duplicates")
     expect(user.page.locator("#duplicates span")).to_have_text(["m1", "m1 again"])
+    user.click("Merge m1 and m1 again")
+    user.page.get_by_role("dialog").get_by_label("m1 again").check()
+    user.page.get_by_role("dialog").get_by_role("button", name="Merge").click()
+    expect(user.page.locator("#duplicates-note")).to_have_text("0 pairs left.")
+    assert sorted(api.ranked(collection, png(1))) == ["m0", "m1 again", "m2"]
 
     saved = {}
     for kind in ("ZIP", "CSV", "NPZ"):

@@ -1,4 +1,5 @@
 import base64
+import re
 
 import numpy as np
 import pytest
@@ -6,6 +7,7 @@ from PIL import ExifTags, Image
 from playwright.sync_api import expect
 
 from tests.pictures import encoded, png, texture
+from tests.serving import eventually
 from tests.web.visitor import PHONE, as_file
 
 SIDE = (256, 256)
@@ -123,7 +125,7 @@ def test_a_region_can_be_marked_by_keyboard(user):
     expect(user.button("Part")).to_be_focused()
 
 
-def test_a_phone_takes_a_photo_and_marks_it_by_touch(visit, api, shop):
+def test_a_phone_takes_a_photo_and_taps_a_surface(visit, api, shop):
     user = visit(api, shop, **PHONE)
     with user.page.expect_file_chooser() as chooser:
         user.click("Take a photo")
@@ -131,8 +133,20 @@ def test_a_phone_takes_a_photo_and_marks_it_by_touch(visit, api, shop):
     chooser.value.set_files(as_file(encoded(HALVES)))
     expect(user.results).to_have_count(12)
     for across, material in ((0.75, "m2"), (0.25, "m1")):
-        user.page.touchscreen.tap(**user.on_photo(across, 0.5))
+        user.tap(**user.on_photo(across, 0.5))
         expect(user.results.first).to_have_text(material)
+    expect(user.verdict).to_be_in_viewport()
+    user.click("Refine")
+    expect(user.page.get_by_role("slider")).to_be_visible()
+    for view in ("Catalogue", "Import", "Manage", "Search"):
+        user.tab(view)
+        assert user.fits_the_screen()
+
+
+def test_a_swipe_scrolls_until_a_part_is_being_marked(visit, api, shop):
+    user = visit(api, shop, **PHONE)
+    user.choose("Choose a photo", as_file(encoded(HALVES)))
+    expect(user.results).to_have_count(12)
     user.swipe((0.75, 0.9), (0.75, 0.1))
     user.page.wait_for_function("() => scrollY > 0")
     expect(user.page.get_by_label("Selected part")).to_be_hidden()
@@ -141,12 +155,6 @@ def test_a_phone_takes_a_photo_and_marks_it_by_touch(visit, api, shop):
     for start, end, material in (((0.95, 0.9), (0.55, 0.1), "m2"), ((0.05, 0.1), (0.45, 0.9), "m1")):
         user.swipe(start, end)
         expect(user.results.first).to_have_text(material)
-    expect(user.verdict).to_be_in_viewport()
-    user.click("Refine")
-    expect(user.page.get_by_role("slider")).to_be_visible()
-    for view in ("Catalogue", "Import", "Manage", "Search"):
-        user.tab(view)
-        assert user.fits_the_screen()
 
 
 def test_filters_come_from_the_metadata(user, api, shop):
@@ -202,26 +210,89 @@ def test_more_like_this_and_back(user, api, shop):
     expect(user.results.first).to_have_text("m3")
 
 
-def test_a_late_reply_never_replaces_a_newer_one(user):
-    held = []
-    user.page.route("**/search", lambda route: held.append(route), times=1)
-    with user.page.expect_request("**/search") as overtaken:
-        user.choose("Choose a photo", as_file(png(1, 1, SIDE)))
+def test_a_late_reply_never_replaces_a_newer_one(proxy, visit, shop):
+    user = visit(proxy, shop)
+    proxy.fail("POST .*/search", "stall")
+    user.choose("Choose a photo", as_file(png(1, 1, SIDE)))
+    assert proxy.stalled.wait(60)
     search_for(user, 2, "New photo")
-    held[0].continue_()
-    assert overtaken.value.response() is None
+    proxy.mend()
+    user.click("Show more")
+    expect(user.results).to_have_count(14)
     expect(user.results.first).to_have_text("m2")
 
 
-def test_errors_say_what_to_do(user):
-    user.refusals = {415, 502}
+def test_errors_say_what_to_do(proxy, visit, shop):
+    user = visit(proxy, shop)
+    user.refusals = {0, 415, 502}
     user.choose("Choose a photo", as_file(b"%PDF-1.7", "brochure.pdf"))
     expect(user.page.locator("#toast")).to_contain_text("brochure.pdf: The file is a PDF. Send a JPEG")
+    user.choose("Choose a photo", [as_file(png(1, 1, SIDE)), as_file(b"torn", "second.jpg")])
+    expect(user.page.locator("#results")).to_contain_text("Picture 2 (second.jpg)")
 
-    user.page.route(
-        "**/search", lambda route: route.fulfill(status=502, body="<h1>Bad gateway</h1>"), times=1
-    )
+    for fault, message in (("502", "replied 502"), ("cut", re.compile("did not answer|cut off"))):
+        proxy.fail("POST .*/search", fault)
+        user.choose("New photo", as_file(png(1, 1, SIDE)))
+        expect(user.page.locator("#results")).to_contain_text(message)
+        user.click("Try again")
+        expect(user.results.first).to_have_text("m1")
+
+
+def test_a_search_that_hangs_is_given_up(proxy, visit, shop):
+    user = visit(proxy, shop)
+    user.page.clock.install()
+    proxy.fail("POST .*/search", "stall")
     user.choose("Choose a photo", as_file(png(1, 1, SIDE)))
-    expect(user.page.locator("#results")).to_contain_text("replied 502")
-    user.click("Try again")
-    expect(user.results.first).to_have_text("m1")
+    assert proxy.stalled.wait(60)
+    eventually(lambda: user.page.clock.fast_forward(31_000) or user.button("Try again").is_visible())
+    expect(user.page.locator("#results")).to_contain_text("taking too long")
+
+
+def test_a_reload_and_back_bring_the_whole_search_back(user, api, shop):
+    photo = search_for(user, 3)
+    user.page.get_by_role("slider").press("End")
+    user.page.get_by_text("Filter", exact=True).click()
+    user.page.get_by_label("price to").fill("120,5")
+    ranked = api.ranked(shop, photo, k=36, colour=1, filter={"price": {"lte": 120.5}})
+    expect(user.page.locator("#filters .count")).to_have_text("1")
+    expect(user.results).to_have_text(ranked[:12])
+    user.click("Show more")
+    expect(user.results).to_have_text(ranked)
+    user.page.get_by_role("link", name=f"More like this: {ranked[-1]}", exact=True).click()
+    user.page.reload()
+    expect(user.verdict).to_have_text(f"More like {ranked[-1]}")
+    user.page.go_back()
+    expect(user.results).to_have_text(ranked)
+    expect(user.results.last).to_be_in_viewport()
+    expect(user.page.get_by_role("slider")).to_have_value("1")
+    expect(user.page.get_by_label("price to")).to_have_value("120.5")
+
+
+def test_the_slider_applies_only_where_it_can_and_large_distances_are_short(user):
+    search_for(user, 3)
+    user.page.get_by_role("slider").press("End")
+    user.page.get_by_text("Method", exact=True).click()
+    user.page.get_by_label("Metric").select_option("l0.2")
+    expect(user.page.locator("#verdict")).to_contain_text("classic with l0.2")
+    expect(user.page.get_by_role("slider")).to_be_hidden()
+    expect(user.page.locator("#results .score").last).to_have_text(re.compile(r"^\d\.\d\de\+\d+$"))
+
+
+def test_a_typed_word_finds_a_rare_value_in_any_case_and_its_field_is_on_the_card(visit, api, collection):
+    common = {"a": 1, "b": 2, "c": 3, "range": [f"Common {number}" for number in range(60)]}
+    api.add(collection, png(0), "common", metadata=common)
+    api.add(collection, png(1), "rare", metadata=common | {"range": "Zeta Line"})
+    user = visit(api, collection)
+    user.choose("Choose a photo", as_file(png(0, 1)))
+    user.page.get_by_text("Filter", exact=True).click()
+    user.page.get_by_role("combobox", name="range").fill("zeta LINE")
+    user.page.keyboard.press("Enter")
+    expect(user.results).to_have_text(["rare"])
+    expect(user.page.locator("#results .details")).to_contain_text("Zeta Line")
+
+
+def test_the_keys_work_after_a_drag(user):
+    user.choose("Choose a photo", as_file(encoded(HALVES)))
+    expect(user.results).to_have_count(12)
+    user.drag((0.95, 0.9), (0.55, 0.1))
+    expect(user.page.get_by_label("Selected part")).to_be_focused()

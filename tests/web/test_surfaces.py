@@ -49,8 +49,8 @@ def test_the_page_says_when_the_filter_hides_the_answer(visit, api, showroom):
     expect(user.verdict).to_have_text(f"Probably {OAK}")
 
 
-def test_an_owner_sees_what_is_searched_and_corrects_it(visit, api):
-    name = api.create("corrected", ["robust"])
+def test_an_owner_sees_what_is_searched_and_corrects_it(visit, api, engine):
+    name = api.create(f"corrected-{engine}", ["robust"])
     image = api.add(name, jpeg(room(OAK)), "Curtain")
     path, user = f"/collections/{name}/images/{image['id']}", visit(api, name)
     user.tab("Catalogue")

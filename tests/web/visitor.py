@@ -1,10 +1,19 @@
 """What a user does on the page, and what the browser complains of meanwhile."""
 
 import re
+import shutil
 
+import pytest
 from playwright.sync_api import expect
 
 PHONE = {"viewport": {"width": 360, "height": 700}, "is_mobile": True, "has_touch": True}
+_CATCH_INPUT = """() => {
+  window.caught = new Promise(resolve => addEventListener("click", event => {
+    if (event.composedPath()[0].type !== "file") return;
+    event.preventDefault();
+    resolve(event.composedPath()[0]);
+  }, true));
+}"""
 
 
 def as_file(content, name="photo.png"):
@@ -12,21 +21,23 @@ def as_file(content, name="photo.png"):
 
 
 class Visitor:
-    def __init__(self, page, url):
-        self.page, self._url = page, url
+    def __init__(self, page, url, engine):
+        self.page, self._url, self._engine = page, url, engine
         self.refusals = set()
-        """The statuses that the test provokes. Chromium logs every refusal as an error."""
+        """The statuses that the test provokes. 0 is no reply. Chromium logs every refusal as an error."""
         self._errors, self._requests = [], []
         page.on("console", lambda message: message.type == "error" and self._errors.append(message.text))
         page.on("pageerror", lambda error: self._errors.append(str(error)))
         page.context.on("request", lambda request: self._requests.append(request.url))
 
     def assert_clean(self):
-        provoked = re.compile(r"Failed to load resource: the server responded with a status of (\d+)")
+        provoked = re.compile(
+            r"Failed to load resource: the server responded with a status of (\d+)|.*net::ERR_"
+        )
         unexpected = [
             error
             for error in self._errors
-            if not ((found := provoked.match(error)) and int(found[1]) in self.refusals)
+            if not ((found := provoked.match(error)) and int(found[1] or 0) in self.refusals)
         ]
         assert unexpected == []
         assert [
@@ -35,7 +46,9 @@ class Visitor:
 
     def open(self, path):
         self.page.goto(self._url + path)
-        expect(self.page.locator("[data-screen=loading]")).to_be_hidden()
+        expect(
+            self.page.locator("[data-screen=loading]:visible:not(body:has(#sign-in[open]) *)")
+        ).to_have_count(0)
 
     def button(self, name):
         return self.page.get_by_role("button", name=name, exact=True)
@@ -47,16 +60,43 @@ class Visitor:
         self.page.get_by_role("navigation").get_by_role("link", name=name).click()
 
     def choose(self, button, files):
-        with self.page.expect_file_chooser() as chooser:
-            self.click(button)
-        chooser.value.set_files(files)
+        if self._engine == "chromium":
+            with self.page.expect_file_chooser() as chooser:
+                self.click(button)
+            return chooser.value.set_files(files)
+        # Firefox does not report every file dialog, so the input whose dialog would open is caught instead.
+        self.page.evaluate(_CATCH_INPUT)
+        self.click(button)
+        return self.page.evaluate_handle("caught").as_element().set_input_files(files)
+
+    def tap(self, x, y):
+        """Playwright sends Firefox no touches, so there it is a click."""
+        (self.page.touchscreen.tap if self._engine == "chromium" else self.page.mouse.click)(x, y)
+
+    def choose_folder(self, folder):
+        """Playwright cannot give Firefox a folder, so that gets it as a ZIP."""
+        if self._engine == "chromium":
+            return self.choose("Choose a folder", folder)
+        return self.choose(
+            "Choose a ZIP or pictures", shutil.make_archive(folder, "zip", folder.parent, folder.name)
+        )
 
     def confirm(self, answer):
         self.page.get_by_role("alertdialog").get_by_role("button", name=answer).click()
 
+    def devtools(self):
+        if self._engine != "chromium":
+            pytest.skip("Playwright can drag, swipe and paste only in Chromium")
+        return self.page.context.new_cdp_session(self.page)
+
+    def accept_plan(self):
+        self.page.locator("#plan-start").click()
+        expect(self.page.locator("#plan")).to_be_hidden()
+        expect(self.page.locator("#jobs .job").first.get_by_role("button", name="Dismiss")).to_be_visible()
+
     def drop(self, *paths):
         """Drag files or folders in from outside the browser."""
-        session = self.page.context.new_cdp_session(self.page)
+        session = self.devtools()
         dragged = {"items": [], "files": list(map(str, paths)), "dragOperationsMask": 1}
         for kind in ("dragEnter", "dragOver", "drop"):
             session.send("Input.dispatchDragEvent", {"type": kind, "x": 200, "y": 300, "data": dragged})
@@ -73,7 +113,7 @@ class Visitor:
         self.page.mouse.up()
 
     def swipe(self, start, end):
-        session = self.page.context.new_cdp_session(self.page)
+        session = self.devtools()
         for kind, points in (("touchStart", [start]), ("touchMove", [end]), ("touchEnd", [])):
             touches = [self.on_photo(*point) for point in points]
             session.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": touches})

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Form, Query, Response
+from fastapi import APIRouter, Form, Query, Request, Response
 from fastapi.responses import StreamingResponse
 from pydantic import Field
 
@@ -23,7 +23,6 @@ from ..inputs import (
 from ..rules import Body, Permission, needs
 
 router = APIRouter(prefix="/collections/{name}/images", tags=["images"])
-_UNCHANGING = {"Cache-Control": "private, max-age=3600"}
 
 
 class UploadForm(RegionOption):
@@ -90,7 +89,7 @@ def get_image(catalogue: OpenCatalogue, name: CollectionName, image_id: str) -> 
 def update_image(
     catalogue: OpenCatalogue, name: CollectionName, image_id: str, changes: ImageUpdate
 ) -> Image:
-    """Correct its role, or the part of it that is searched. When the reply arrives, searches heed that."""
+    """Move it to another material, or correct its role or the part of it that is searched."""
     return corrections.update_image(catalogue, collection=name, image_id=image_id, changes=changes)
 
 
@@ -106,16 +105,18 @@ def delete_image(catalogue: OpenCatalogue, name: CollectionName, image_id: str) 
 def get_original(catalogue: OpenCatalogue, name: CollectionName, image_id: str) -> Response:
     """The bytes that were uploaded."""
     image, content = images.read_original(catalogue, collection=name, image_id=image_id)
-    headers = _UNCHANGING | downloads.named(image.filename or image.id, "inline")
+    headers = {"Cache-Control": "no-store"} | downloads.named(image.filename or image.id, "inline")
     return StreamingResponse(content, media_type=image.media_type, headers=headers)
 
 
 @router.get("/{image_id}/thumbnail", response_class=Response, responses=downloads.documented("image/jpeg"))
 @needs(Permission.READ)
-def get_thumbnail(catalogue: OpenCatalogue, name: CollectionName, image_id: str) -> Response:
+def get_thumbnail(
+    catalogue: OpenCatalogue, request: Request, name: CollectionName, image_id: str
+) -> Response:
     """A small upright JPEG of the picture, or of the region that was uploaded, with no EXIF."""
     content = images.read_thumbnail(catalogue, collection=name, image_id=image_id)
-    return Response(content, media_type="image/jpeg", headers=_UNCHANGING)
+    return downloads.revalidated(request, content, "image/jpeg", {"Cache-Control": "private, no-cache"})
 
 
 @router.get("/{image_id}/descriptors")

@@ -1,12 +1,12 @@
 """The web page's files."""
 
-import hashlib
 from functools import cache
 from pathlib import Path
 
 from fastapi import APIRouter, Request, Response
 
 from ...errors import NotFoundError
+from .. import downloads
 from ..rules import Permission, needs
 
 router = APIRouter(include_in_schema=False)
@@ -43,7 +43,11 @@ async def page_file(request: Request, name: str) -> Response:
     """One of the page's files. The name is looked up, never opened."""
     if (content := _files().get(name)) is None:
         raise NotFoundError("The page has no such file. Load it again.")
-    headers = _HEADERS | {"ETag": f'"{hashlib.sha256(content).hexdigest()[:16]}"'}
-    if headers["ETag"] in request.headers.get("if-none-match", ""):
-        return Response(status_code=304, headers=headers)
-    return Response(content, media_type=_MEDIA_TYPES[Path(name).suffix], headers=headers)
+    return downloads.revalidated(request, content, _MEDIA_TYPES[Path(name).suffix], _HEADERS)
+
+
+@router.get("/docs")
+@needs(Permission.NONE)
+async def api_docs(request: Request) -> Response:
+    """Swagger UI. It needs inline styles, so it has no content policy."""
+    return downloads.revalidated(request, _files()["docs.html"], "text/html", {"Cache-Control": "no-cache"})

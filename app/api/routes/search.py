@@ -43,7 +43,7 @@ def search_by_pictures(
     catalogue: OpenCatalogue, name: CollectionName, form: Annotated[SearchForm, Form(media_type=MULTIPART)]
 ) -> Ranking:
     """Which material is in this photo? Each material comes once, at the distance of its best image."""
-    files = [upload.file for upload in form.file]
+    files = [(upload.filename or "", upload.file) for upload in form.file]
     return photos.search(
         catalogue, collection=name, files=files, mark=form.parsed_mark(), options=form.search_options()
     )

@@ -1,5 +1,7 @@
 """Health, metrics and the page's session."""
 
+import secrets
+
 import anyio
 from fastapi import APIRouter, Request, Response
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
@@ -7,7 +9,7 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from ...access import keys
 from ...schemas import Health, Session
 from .. import downloads
-from ..gate import SESSION_COOKIE
+from ..gate import SESSION_COOKIE, session_cookies
 from ..inputs import OpenCatalogue
 from ..rules import Permission, needs
 
@@ -42,10 +44,16 @@ def open_session(catalogue: OpenCatalogue, request: Request, response: Response)
     """Trade the key in `Authorization` for a cookie, so that a page need not keep the key."""
     caller: keys.Caller = request.state.caller
     if caller.key_digest:
+        close_session(catalogue, request, response)
         token = keys.open_session(catalogue.database, key_digest=caller.key_digest)
         secure = request.headers.get("origin", "").startswith("https:")
         response.set_cookie(
-            SESSION_COOKIE, token, keys.SESSION_SECONDS, httponly=True, samesite="strict", secure=secure
+            f"{SESSION_COOKIE}_{secrets.token_hex(4)}",
+            token,
+            keys.SESSION_SECONDS,
+            httponly=True,
+            samesite="strict",
+            secure=secure,
         )
     return _session(caller)
 
@@ -54,8 +62,9 @@ def open_session(catalogue: OpenCatalogue, request: Request, response: Response)
 @needs(Permission.READ)
 def close_session(catalogue: OpenCatalogue, request: Request, response: Response) -> None:
     """Sign out."""
-    keys.close_session(catalogue.database, token=request.cookies.get(SESSION_COOKIE, ""))
-    response.delete_cookie(SESSION_COOKIE)
+    for name, token in session_cookies(request).items():
+        if keys.close_session(catalogue.database, token=token):
+            response.delete_cookie(name)
 
 
 def _session(caller: keys.Caller) -> Session:

@@ -1,56 +1,24 @@
-"""Imports, exports and jobs."""
+"""Exports and jobs."""
 
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, Form, Query, Response
+from fastapi import APIRouter, Query, Response
 from fastapi.responses import StreamingResponse
-from pydantic import Field
-from pydantic.json_schema import SkipJsonSchema
 
 from ...catalogue import jobs
 from ...schemas import Job, Page, TypedNumber
-from ...transfer import exports, imports, numbers, vector_export
+from ...transfer import exports, vector_export
+from ...transfer.sheets import numbers
 from .. import downloads
 from ..inputs import (
-    MULTIPART,
     CollectionName,
-    File,
     OpenCatalogue,
-    Options,
     PageWanted,
-    optional_text,
 )
-from ..rules import Body, Permission, needs
+from ..rules import Permission, needs
 
 router = APIRouter(tags=["import and export"])
 _MEDIA_TYPES = {"zip": "application/zip", "csv": "text/csv", "npz": "application/octet-stream"}
-
-
-class ImportForm(Options):
-    """A ZIP of pictures."""
-
-    file: File
-    manifest: File | SkipJsonSchema[None] = Field(None, description="A CSV, if the ZIP does not hold it.")
-    encoding: str = optional_text(
-        "The code page of the ZIP's file names, such as `cp850`, if they are not Unicode."
-    )
-
-
-@router.post("/collections/{name}/imports", status_code=202)
-@needs(Permission.WRITE, Body.ARCHIVE)
-def start_import(
-    catalogue: OpenCatalogue, name: CollectionName, form: Annotated[ImportForm, Form(media_type=MULTIPART)]
-) -> Job:
-    """Import a ZIP in the background. Without a manifest, a folder or a loose file is a material."""
-    sheet = form.manifest.file if form.manifest else None
-    return imports.start_import(
-        catalogue,
-        collection=name,
-        file=form.file.file,
-        name=form.file.filename or "",
-        sheet=sheet,
-        encoding=form.encoding or None,
-    )
 
 
 @router.get("/collections/{name}/jobs")

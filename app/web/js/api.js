@@ -1,68 +1,32 @@
-// Requests to the service. Every failure is an ApiError whose message can be shown as it is.
+// The page's requests. Paths are relative, so that it also works below a subpath.
+//
+// The document hears "unauthorised" with the reason, and "missing" when something was not found.
 
-const BUSY_RETRIES = 3;
-const UNREACHABLE =
-  "The service did not answer. Check that it is running and that you are online, then try again.";
+import { parsed, send } from "./http.js";
 
-export class ApiError extends Error {
-  constructor(code, detail) {
-    super(detail);
-    this.code = code;
-  }
-}
+export { ApiError, newest, pause } from "./http.js";
+
+/** For work that the service does before it replies, and that grows with the catalogue. */
+export const SLOW = { patience: 900 };
 
 /** The path of a collection, or of something in it. */
-export const path = (...parts) => ["/collections", ...parts.map(encodeURIComponent)].join("/");
+export const path = (...parts) => ["collections", ...parts.map(encodeURIComponent)].join("/");
 
-const given = (fields) => Object.entries(fields).filter(([, value]) => value != null && value !== "");
-
-function formData(fields) {
-  const form = new FormData();
-  for (const [name, value] of given(fields)) for (const one of [value].flat()) form.append(name, one);
-  return form;
-}
-
-function refusal(status, text) {
-  if (status === 401) {
-    document.dispatchEvent(new Event("unauthorised"));
-    return new ApiError("unauthorised", "The key is wrong or revoked. Check it, or ask for a new one.");
-  }
+/** As `send`. */
+export async function request(method, url, options) {
   try {
-    const { code, detail } = JSON.parse(text);
-    if (code && detail) return new ApiError(code, detail);
-  } catch {
-    // A proxy in front of the service has its own error pages.
-  }
-  const cure = status === 413 ? "Send less, or raise its limit on uploads." : "Try again in a moment.";
-  return new ApiError("unexpected_reply", `A proxy in front of the service replied ${status}. ${cure}`);
-}
-
-/** A successful Response. Give at most one of `json` and `form`. */
-export async function request(method, url, { query = {}, json, form, headers = {}, signal } = {}) {
-  const search = new URLSearchParams(given(query)).toString();
-  const body = json ? JSON.stringify(json) : form && formData(form);
-  if (json) headers = { ...headers, "Content-Type": "application/json" };
-  for (let attempt = 0; ; attempt++) {
-    const reply = await fetch(search ? `${url}?${search}` : url, { method, body, headers, signal }).catch(
-      () => {
-        signal?.throwIfAborted();
-        throw new ApiError("unreachable", UNREACHABLE);
-      },
-    );
-    if (reply.ok) return reply;
-    const error = refusal(reply.status, await reply.text());
-    if (error.code !== "busy" || attempt === BUSY_RETRIES) throw error;
-    await pause(1000 * reply.headers.get("Retry-After"));
+    return await send(method, url, options);
+  } catch (error) {
+    const name = { unauthorised: "unauthorised", not_found: "missing" }[error.code];
+    if (name) document.dispatchEvent(new CustomEvent(name, { detail: error.message }));
+    if (name === "unauthorised") error.message = "This was not done, because you were signed out. Try again.";
+    throw error;
   }
 }
 
-/** A reply's JSON. Once `signal` is aborted, it never gives one. */
-export async function call(method, url, options = {}) {
-  const reply = await request(method, url, options);
-  const value = reply.status === 204 ? null : await reply.json();
-  options.signal?.throwIfAborted();
-  return value;
-}
+/** A reply's JSON. */
+export const call = async (method, url, options) =>
+  parsed(await request(method, url, options), options?.signal);
 
 export const get = (url, query, signal) => call("GET", url, { query, signal });
 
@@ -78,38 +42,6 @@ export async function getAll(url, query, signal) {
   return items;
 }
 
-/** Post a large form, telling `onProgress` the share that is sent, which `fetch` cannot do. */
-export function upload(url, form, onProgress, signal) {
-  return new Promise((resolve, reject) => {
-    signal.throwIfAborted();
-    const xhr = new XMLHttpRequest();
-    xhr.upload.onprogress = (event) => onProgress(event.loaded / event.total);
-    xhr.onload = () =>
-      xhr.status < 300
-        ? resolve(JSON.parse(xhr.responseText))
-        : reject(refusal(xhr.status, xhr.responseText));
-    xhr.onerror = () =>
-      reject(
-        new ApiError(
-          "unreachable",
-          "The upload broke off. Try again; if it is many gigabytes, send it in parts.",
-        ),
-      );
-    xhr.onabort = () => reject(signal.reason);
-    signal.onabort = () => xhr.abort();
-    xhr.open("POST", url);
-    xhr.send(formData(form));
-  });
-}
-
-export const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
-
-/** Gives a function whose every call aborts the signal that it gave before, so only the newest reply counts. */
-export function newest() {
-  let controller = null;
-  return () => {
-    controller?.abort();
-    controller = new AbortController();
-    return controller.signal;
-  };
-}
+/** The number that someone typed, by the service's rule, or null if it is none. */
+export const readNumber = async (text, signal) =>
+  text.length > 100 ? null : (await get("number", { text }, signal)).number;

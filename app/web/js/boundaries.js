@@ -30,8 +30,8 @@ async function show(wanted) {
     return;
   }
   try {
-    const reply = await request("POST", "/boundaries", { form: { file, method: method.value }, signal });
-    const picture = await createImageBitmap(await reply.blob());
+    const reply = await request("POST", "boundaries", { form: { file, method: method.value }, signal });
+    const picture = await createImageBitmap(reply.blob);
     signal.throwIfAborted();
     draw(picture);
     button.setAttribute("aria-busy", false);

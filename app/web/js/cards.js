@@ -1,9 +1,10 @@
-// A material as a card, in search results and in the catalogue.
+// Materials as cards, in search results and in the catalogue.
 
-import { el } from "./dom.js";
-import { openMaterial } from "./material.js";
-import { here, link } from "./store.js";
-import { percent, plain } from "./words.js";
+import { go, leadTo } from "./address.js";
+import { $, el } from "./dom.js";
+import { filteredFields } from "./filters.js";
+import { here } from "./store.js";
+import { figure, isBrief, percent, plain } from "./words.js";
 
 const MOST_DETAILS = 3;
 
@@ -12,38 +13,61 @@ export const thumbnail = (imageId) =>
 
 function score({ confidence, distance }) {
   if (confidence != null) return { textContent: percent(confidence), title: "The chance that it is the one" };
-  return (
-    distance != null && {
-      textContent: Number(distance.toPrecision(3)),
-      title: "Distance: smaller is more alike",
-    }
-  );
+  return distance != null && { textContent: figure(distance), title: "Distance: smaller is more alike" };
 }
 
-/** From a Material or a search's Result. */
-export function card({ name, material = name, image_id: imageId, metadata, ...rest }) {
-  const details = Object.entries(metadata)
+/** What is filtered on, then a price, and then whatever else is short. */
+function details(metadata) {
+  const within = (field) => field.split(".").reduce((value, part) => value?.[part], metadata);
+  const first = [...filteredFields(), "price"].map((field) => [
+    field,
+    Object.hasOwn(metadata, field) ? metadata[field] : within(field),
+  ]);
+  const rest = Object.entries(metadata).filter(([, value]) => isBrief(value));
+  return [...new Map([...first.filter(([, value]) => value !== undefined), ...rest])]
     .slice(0, MOST_DETAILS)
     .map(([field, value]) =>
       el("span", { title: field }, typeof value === "string" ? value : `${field} ${plain(value)}`),
     );
+}
+
+/** From a Material or a search's Result. */
+export function card({ name, material = name, image_id: image, metadata, ...rest }) {
   const open = el(
     "button",
-    { className: "open", onclick: () => openMaterial(material, imageId) },
-    thumbnail(imageId),
+    { className: "open", onclick: () => go({ material, image }) },
+    thumbnail(image),
     el("b", {}, material),
   );
-  const similar = el(
-    "a",
-    { href: link({ view: "search", like: imageId }), "aria-label": `More like this: ${material}` },
-    "More like this",
-  );
-  const figure = score(rest);
+  const similar = el("a", { "aria-label": `More like this: ${material}` }, "More like this");
+  const mark = score(rest);
   return el(
     "li",
     { className: "card", "data-material": material },
     open,
-    el("p", { className: "details" }, details),
-    el("p", { className: "foot" }, similar, figure && el("span", { className: "score", ...figure })),
+    el("p", { className: "details" }, details(metadata)),
+    el(
+      "p",
+      { className: "foot" },
+      leadTo(similar, likeImage(image)),
+      mark && el("span", { className: "score", ...mark }),
+    ),
   );
+}
+
+/** The changes to the address that search by a stored image. */
+export const likeImage = (like) => ({ view: "search", like, k: null });
+
+/** Put the focus on a material's card, if the screen has one. */
+export function focusCard(material) {
+  const cards = [...document.querySelectorAll("[data-screen]:not([hidden]) .card")];
+  const found = cards.find(({ dataset }) => dataset.material === material);
+  if (found) $(".open", found).focus({ preventScroll: true });
+}
+
+/** Replace an element's content. A card that had the focus has it again. */
+export function redraw(holder, ...content) {
+  const focused = holder.contains(document.activeElement) && document.activeElement.closest(".card");
+  holder.replaceChildren(...content);
+  if (focused) focusCard(focused.dataset.material);
 }

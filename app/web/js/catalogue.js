@@ -1,14 +1,18 @@
 // Browse a collection's materials, a page at a time as the user scrolls.
 
+import { amend, leadTo, place, restoreScroll } from "./address.js";
 import { get, newest, pause } from "./api.js";
-import { card } from "./cards.js";
+import { card, redraw } from "./cards.js";
 import { $, el } from "./dom.js";
-import { editMaterial } from "./editor.js";
+import { addMaterial } from "./editor.js";
 import { failure, report } from "./feedback.js";
-import { here, link, on, store, whenShown } from "./store.js";
+import "./material.js";
+import { selectable } from "./selection.js";
+import { here, on, store, watch, whenShown } from "./store.js";
 import { count } from "./words.js";
 
 const PAGE = 60;
+const MOST_A_REQUEST = 1000;
 const TYPING_MILLISECONDS = 150;
 
 const [list, note, more, contains] = [
@@ -21,22 +25,23 @@ const loading = newest();
 const reload = whenShown("catalogue", () => load(null));
 let next = null;
 
-/** Show the first page in place of the list, or add the page at `cursor`. */
-async function load(cursor, delay = 0) {
-  const signal = loading();
+/** Show as many as the address says in place of the list, or add the page at `cursor`. */
+async function load(cursor) {
+  const [signal, wasEmpty] = [loading(), !list.children.length];
+  const limit = cursor ? PAGE : Math.min(Math.max(Number(place().shown) || 0, PAGE), MOST_A_REQUEST);
   next = null;
-  if (!list.children.length) note.replaceChildren(el("p", { className: "waiting" }, "Loading…"));
+  if (wasEmpty) note.replaceChildren(el("p", { className: "waiting" }, "Loading…"));
   try {
-    await pause(delay);
-    const page = await get(
-      here("materials"),
-      { contains: contains.value.trim(), limit: PAGE, cursor },
-      signal,
-    );
-    list[cursor ? "append" : "replaceChildren"](...page.items.map(card));
+    if (document.activeElement === contains) await pause(TYPING_MILLISECONDS);
+    const page = await get(here("materials"), { contains: place().contains?.trim(), limit, cursor }, signal);
+    const cards = page.items.map((material) => selectable(card(material), material));
+    if (cursor) list.append(...cards);
+    else redraw(list, ...cards);
     next = page.next;
     more.hidden = !next;
     note.replaceChildren(list.children.length ? "" : nothing());
+    if (cursor) amend({ shown: list.children.length });
+    if (wasEmpty) restoreScroll();
     nearEnd.unobserve(more); // Observing anew reports at once, in case the end is still near.
     nearEnd.observe(more);
   } catch (error) {
@@ -48,22 +53,10 @@ async function load(cursor, delay = 0) {
 }
 
 function nothing() {
-  if (contains.value.trim())
-    return el(
-      "p",
-      { className: "notice" },
-      `No name has “${contains.value.trim()}” in it. Try fewer letters.`,
-    );
-  const action = el("a", { className: "button writes", href: link({ view: "import" }) }, "Import pictures");
+  const text = place().contains?.trim();
+  if (text) return el("p", { className: "notice" }, `No name has “${text}” in it. Try fewer letters.`);
+  const action = leadTo(el("a", { className: "button writes" }, "Import pictures"), { view: "import" });
   return el("div", { className: "notice" }, el("p", {}, "This collection has no materials yet."), action);
-}
-
-/** Change one card where it is, so that the user keeps their place in a long list. */
-async function update({ material, now }) {
-  const shown = [...list.children].find(({ dataset }) => dataset.material === material);
-  if (!shown || list.children.length === 1) reload();
-  else if (now) shown.replaceWith(card(await get(here("materials", now))));
-  else shown.remove();
 }
 
 const loadMore = () => next && load(next);
@@ -72,16 +65,18 @@ const nearEnd = new IntersectionObserver((entries) => entries.at(-1).isIntersect
 });
 
 more.onclick = loadMore;
-contains.oninput = () => load(null, TYPING_MILLISECONDS);
-$("#add-material").onclick = () => editMaterial(null);
+contains.oninput = () => amend({ contains: contains.value, shown: null });
+$("#add-material").onclick = () => addMaterial();
 
-on("changed", (change) => update(change).catch(report));
+watch(["contains"], (now) => {
+  contains.value = now.contains ?? "";
+  reload();
+});
+on("changed", reload);
 on("switched", () => {
   loading();
   next = null;
-  contains.value = "";
   list.replaceChildren();
-  reload();
 });
 on("moved", () => {
   if (!store.collection) return;

@@ -1,9 +1,10 @@
 // Choose or create a collection, or make the demo.
 
-import { call } from "./api.js";
+import { go } from "./address.js";
+import { call, SLOW } from "./api.js";
 import { $, $$, el } from "./dom.js";
-import { onClick, onSubmit, openDialog, report } from "./feedback.js";
-import { go, on, store } from "./store.js";
+import { onClick, onSubmit, openDialog } from "./feedback.js";
+import { on, refresh, store } from "./store.js";
 
 const dialog = $("#collection-dialog");
 const form = $("form", dialog);
@@ -17,7 +18,8 @@ export async function newCollection(suggestion = "") {
 }
 
 onSubmit(form, async () => {
-  const { name } = await call("POST", "/collections", { json: { name: form.elements.collection.value } });
+  const { name } = await call("POST", "collections", { json: { name: form.elements.collection.value } });
+  await refresh();
   await go({ collection: name, view: "import" });
   dialog.close("created");
 });
@@ -26,13 +28,14 @@ for (const button of [$("#new-collection"), $("#first-collection")]) button.oncl
 
 for (const button of $$("[data-make-demo]")) {
   onClick(button, async () => {
-    const { collection } = await call("POST", "/demo");
+    const { collection } = await call("POST", "demo", SLOW);
+    await refresh();
     await go({ collection, view: "search" });
     dialog.close();
   });
 }
 
-picker.onchange = () => go({ collection: picker.value }).catch(report);
+picker.onchange = () => go({ collection: picker.value });
 
 on("moved", () => {
   const names = store.collections.map(({ name }) => name);

@@ -1,12 +1,12 @@
 // Take what is dropped or pasted anywhere on the page: a photo is searched, and a folder or ZIP imported.
 
+import { go } from "./address.js";
 import { newCollection } from "./collections.js";
 import { $ } from "./dom.js";
-import { ask, report, toast } from "./feedback.js";
+import { report, toast } from "./feedback.js";
 import { importEntries, isSheet, isZip, soleFolder } from "./import.js";
 import { searchBy } from "./search.js";
-import { go, place, store } from "./store.js";
-import { count } from "./words.js";
+import { store, view } from "./store.js";
 
 const MOST_SHOTS = 16;
 
@@ -39,26 +39,20 @@ async function take({ items }) {
   const arePhotos =
     entries.length <= MOST_SHOTS &&
     !entries.some((entry) => entry.path.includes("/") || isZip(entry) || isSheet(entry));
-  const importing = store.collection && place().view === "import";
+  const importing = store.collection && view() === "import";
   if (arePhotos && store.collection && !importing) return searchBy(entries.map(({ file }) => file));
   if (!store.canWrite) return toast("Your key is read-only, so it cannot import. Drop a photo to search.");
-  if (importing || (await agreeToImport(entries))) importEntries(entries);
+  if (importing || (await openImport(entries))) importEntries(entries);
 }
 
-async function agreeToImport(entries) {
+/** Go to the import view, of a new collection if need be. Says whether the user agreed. */
+async function openImport(entries) {
   const name = soleFolder(entries) ?? (entries.length === 1 ? entries[0].path : null);
   // The user's own pictures do not belong among the demo's.
   if (!store.collection || store.collection.name === store.demo.collection)
     return newCollection(name?.replace(/\.zip$/i, "") ?? "Catalogue");
-  const what = name ? `“${name}”` : count(entries.length, "file");
-  const agreed = await ask(
-    `Import ${what}?`,
-    `It goes into “${store.collection.name}”.`,
-    "Import",
-    "primary",
-  );
-  if (agreed) await go({ view: "import" });
-  return agreed;
+  await go({ view: "import" });
+  return true;
 }
 
 const highlight = (on) => document.body.classList.toggle("dropping", on);

@@ -27,6 +27,12 @@ export function failure(message, retry) {
   );
 }
 
+/** Put a message into a form, and bring it into view. */
+export function showFault(fault, text) {
+  fault.replaceChildren(text);
+  fault.scrollIntoView({ block: "center" });
+}
+
 /** Run `work` once at a time, with `button` marked busy. An error shows in the nearest form or dialog. */
 export async function busy(button, work) {
   if (button.hasAttribute("aria-busy")) return;
@@ -36,7 +42,7 @@ export async function busy(button, work) {
   try {
     await work();
   } catch (error) {
-    report(error, fault ? (text) => fault.replaceChildren(text) : toast);
+    report(error, fault ? (text) => showFault(fault, text) : toast);
   } finally {
     button.removeAttribute("aria-busy");
   }
@@ -57,7 +63,11 @@ export function openDialog(dialog) {
   dialog.returnValue = "";
   dialog.showModal();
   return new Promise((resolve) =>
-    dialog.addEventListener("close", () => resolve(dialog.returnValue), { once: true }),
+    dialog.addEventListener("close", function closed() {
+      if (dialog.open) return; // The event is late, and is of the last time that it was open.
+      dialog.removeEventListener("close", closed);
+      resolve(dialog.returnValue);
+    }),
   );
 }
 

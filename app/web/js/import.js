@@ -1,10 +1,11 @@
-// Send a folder, a ZIP or loose pictures to be imported, with a CSV manifest if one was chosen.
+// Send a folder, a ZIP, loose pictures or a sheet to be planned. Nothing is imported until the plan is accepted.
 
-import { path, upload } from "./api.js";
+import { call, SLOW } from "./api.js";
 import { $, onFiles } from "./dom.js";
-import { report } from "./feedback.js";
+import { onClick, report, toast } from "./feedback.js";
 import { JobRow } from "./jobs.js";
-import { on, store } from "./store.js";
+import { closePlan, showPlan } from "./plan.js";
+import { bound, store } from "./store.js";
 import { downloadZip } from "./vendor/client-zip.js";
 import { count } from "./words.js";
 
@@ -12,37 +13,24 @@ import { count } from "./words.js";
 // `texturefind import FOLDER`, even if that is a single subfolder.
 const WRAPPER = "folder";
 
-let manifest = null;
+let shown = null; // The source whose plan is open: {pictures, sheet}
+let adding = false; // Whether the files being chosen are to go with it.
 let sending = 0;
 
 export const isZip = ({ path }) => /\.zip$/i.test(path);
-export const isSheet = ({ path }) => /\.[ct]sv$/i.test(path);
+export const isSheet = ({ path }) => /\.([ct]sv|xls[xm]?|ods)$/i.test(path);
 
-function useManifest(file) {
-  manifest = file;
-  $("#manifest-name").textContent = file ? `${file.name} will be used.` : "";
-  $("#drop-manifest").hidden = !file;
-}
-
-/** Import `[{path, file}]`, where a path starts with its folder's name, and an unreadable file is null. */
-export function importEntries(entries) {
+/** Plan the import of `[{path, file}]`, where a path starts with its folder's name, and an unreadable file is null. */
+export function importEntries(entries, beside = {}) {
   const loose = entries.filter(({ path }) => !path.includes("/"));
-  const [archives, sheet] = [loose.filter(isZip), loose.find(isSheet)];
-  let rest = entries.filter((entry) => !archives.includes(entry));
-  // A CSV beside a ZIP or a folder is its manifest. Among other files, it is part of their folder.
-  const others = rest.filter((entry) => entry !== sheet);
-  if (sheet && (!others.length || soleFolder(others))) {
-    useManifest(sheet.file);
-    rest = others;
-  }
-
-  for (const { file } of archives) send(file.name, () => ({ file }));
-  const folder = soleFolder(rest);
-  const inside = rest.map(({ path, file }) => ({
-    path: `${WRAPPER}/${folder ? path.slice(folder.length + 1) : path}`,
-    file,
-  }));
-  if (rest.length) send(folder ?? count(rest.length, "file"), (row, signal) => pack(inside, row, signal));
+  const sheets = loose.filter(isSheet);
+  const pictures = entries.filter((entry) => !sheets.includes(entry));
+  if (sheets.length > 1 || (loose.some(isZip) && pictures.length > 1))
+    return toast("Import one ZIP or folder at a time, with at most one sheet.");
+  return plan({
+    pictures: pictures.length ? pictures : (beside.pictures ?? []),
+    sheet: sheets[0]?.file ?? beside.sheet,
+  });
 }
 
 /** The name of the folder that holds every entry, if one does. */
@@ -51,16 +39,21 @@ export function soleFolder(entries) {
   return entries.length && entries.every(({ path }) => path.startsWith(`${top}/`)) ? top : null;
 }
 
+/** The pictures as one ZIP, and those that the browser could not read. */
 async function pack(entries, row, signal) {
-  const detail = "The browser could not read it. Check that it is on this disk and that you may open it.";
+  if (!entries.length || (isZip(entries[0]) && !soleFolder(entries))) return { file: entries[0]?.file };
+  const folder = soleFolder(entries);
   const unsent = [];
   async function* readable() {
     for (const [index, { path, file }] of entries.entries()) {
       if (signal.aborted) return;
       row.progress("Reading. Keep this page open.", index / entries.length);
-      const input = await file?.arrayBuffer().catch(() => null);
-      if (input) yield { name: path, input };
-      else unsent.push({ file: path.slice(WRAPPER.length + 1), detail });
+      const [name, input] = [
+        folder ? path.slice(folder.length + 1) : path,
+        await file?.arrayBuffer().catch(() => null),
+      ];
+      if (input) yield { name: `${WRAPPER}/${name}`, input };
+      else unsent.push({ file: name, detail: "The browser could not read it. Check that you may open it." });
     }
   }
   const archive = await downloadZip(readable()).blob();
@@ -68,33 +61,58 @@ async function pack(entries, row, signal) {
   return { file: new File([archive], `${WRAPPER}.zip`), unsent };
 }
 
-async function send(title, prepare) {
-  const [url, sheet, stop] = [path(store.collection.name, "imports"), manifest, new AbortController()];
-  const row = new JobRow(sheet ? `${title}, with ${sheet.name}` : title, () => stop.abort());
+async function plan(source) {
+  const { pictures, sheet } = source;
+  const name =
+    soleFolder(pictures) ?? (pictures.length === 1 ? pictures[0].path : count(pictures.length, "file"));
+  const title = [pictures.length && name, sheet?.name].filter(Boolean).join(", with ");
+  const [at, collection, stop] = [bound(), store.collection, new AbortController()];
+  closePlan();
+  const row = new JobRow(title, () => stop.abort());
   sending++;
   try {
-    const { file, unsent } = await prepare(row, stop.signal);
-    const megabytes = (share) => Math.ceil((share * file.size) / 1e6).toLocaleString("en");
+    const { file, unsent = [] } = await pack(pictures, row, stop.signal);
     const onProgress = (share) =>
-      row.progress("Uploading. Keep this page open.", share, `${megabytes(share)} of ${megabytes(1)} MB`);
+      row.progress(share < 1 ? "Uploading. Keep this page open." : "Planning…", share);
     onProgress(0);
-    const job = await upload(url, { file, manifest: sheet }, onProgress, stop.signal);
-    // The CSV stays chosen until it has done its work, so that a second try cannot go without it.
-    row.follow(job, unsent).then((state) => state === "done" && manifest === sheet && useManifest(null));
+    const form = { file, manifest: sheet, encoding: $("#encoding").value.trim() };
+    const made = await call("POST", at("plans"), { form, onProgress, signal: stop.signal, ...SLOW });
+    if (store.collection?.id !== collection.id)
+      return row.end("Nothing was imported, because you opened another collection.");
+    row.remove();
+    shown = source;
+    $("#add-sheet").hidden = made.layout !== "folders";
+    $("#add-pictures").hidden = pictures.length > 0;
+    showPlan(made, {
+      at,
+      title,
+      unsent,
+      folder: soleFolder(pictures) ?? (isZip({ path: name }) ? name.slice(0, -4) : ""),
+    });
   } catch (error) {
-    if (stop.signal.aborted) row.end("Cancelled before it was sent.");
+    if (stop.signal.aborted) row.end("Cancelled. Nothing was imported.");
     else report(error, (message) => row.end(`Nothing was imported. ${message}`));
+    if (error.message.includes("code page")) $("#encoding-choice").hidden = false;
   } finally {
     sending--;
   }
 }
 
-const chosen = (files) =>
-  importEntries(files.map((file) => ({ path: file.webkitRelativePath || file.name, file })));
+function chosen(files) {
+  const entries = files.map((file) => ({ path: file.webkitRelativePath || file.name, file }));
+  importEntries(entries, adding ? shown : {});
+}
 
-onFiles($("#import-folder"), chosen);
-onFiles($("#import-files"), chosen);
-onFiles($("#import-manifest"), ([file]) => useManifest(file));
-$("#drop-manifest").onclick = () => useManifest(null);
-on("switched", () => useManifest(null));
+for (const input of ["#import-folder", "#import-files", "#import-manifest"]) onFiles($(input), chosen);
+$("[data-screen=import]").addEventListener("click", ({ target }) => {
+  if (target.closest("[data-opens]")) adding = Boolean(target.closest("#plan"));
+});
+
+onClick($("#undo-import"), async () => {
+  const [at, { id }] = [bound(), store.collection];
+  const made = await call("POST", at("plans"), { form: { undo: true }, ...SLOW });
+  $("#add-sheet").hidden = $("#add-pictures").hidden = true;
+  if (store.collection?.id === id) showPlan(made, { at, title: "Undo the last import", unsent: [] });
+});
+
 addEventListener("beforeunload", (event) => sending && event.preventDefault());

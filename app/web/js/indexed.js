@@ -5,7 +5,7 @@ import { $ } from "./dom.js";
 import { openDialog, report } from "./feedback.js";
 import { openPhoto } from "./photo.js";
 import { Region } from "./region.js";
-import { here, refresh, store } from "./store.js";
+import { refresh, store } from "./store.js";
 import { drawSurface } from "./surface.js";
 
 const dialog = $("#indexed-dialog");
@@ -34,11 +34,11 @@ export function usage({ role, role_chosen: chosen, surface }) {
 }
 
 /** Open the dialog on an Image. Resolves once it has closed and every correction is saved. */
-export async function showIndexed(chosen) {
-  const path = here("images", chosen.id);
+export async function showIndexed(at, chosen) {
+  const path = at("images", chosen.id);
   const signal = opening();
   const original = await request("GET", `${path}/file`, { signal });
-  const photo = await openPhoto(new File([await original.blob()], chosen.filename), signal);
+  const photo = await openPhoto(new File([original.blob], chosen.filename), signal);
   [image, imagePath] = [chosen, path];
   $("#indexed-picture").src = photo.url;
   $("#indexed-stage").style.setProperty("--shape", photo.width / photo.height);
@@ -48,6 +48,7 @@ export async function showIndexed(chosen) {
   await openDialog(dialog);
   URL.revokeObjectURL(photo.url);
   await saving;
+  await refresh();
 }
 
 function draw() {
@@ -64,8 +65,8 @@ function save(changes) {
     $(".fault", dialog).replaceChildren();
     dialog.setAttribute("aria-busy", true);
     try {
-      image = await call("PATCH", path, { json: changes });
-      await refresh({ material: image.material, now: image.material });
+      const saved = await call("PATCH", path, { json: changes });
+      if (path === imagePath) image = saved;
     } catch (error) {
       report(error, (text) => $(".fault", dialog).replaceChildren(text));
     }

@@ -1,9 +1,10 @@
 // A row for each import or fill: its progress, a way to cancel, and at the end what went wrong.
 
+import { leadTo } from "./address.js";
 import { call, get, getAll, pause } from "./api.js";
 import { $, el } from "./dom.js";
 import { onClick, report } from "./feedback.js";
-import { here, link, on, refresh, store } from "./store.js";
+import { here, on, refresh, store } from "./store.js";
 import { count } from "./words.js";
 
 const POLL_MILLISECONDS = 500;
@@ -16,7 +17,6 @@ const memory = ({ id }) => `job ${id}`;
 const isUnfinished = ({ state }) => state === "queued" || state === "running";
 
 export class JobRow {
-  #collection = store.collection.name;
   #status = el("p", { role: "status" });
   #counter = el("span", { className: "hint" });
   #bar = el("progress", { "aria-label": "Progress" });
@@ -26,7 +26,7 @@ export class JobRow {
   #title;
 
   /** `cancel` stops whatever comes before the job exists. */
-  constructor(title, cancel) {
+  constructor(title, cancel, collection = store.collection) {
     this.#title = title;
     this.#cancel = cancel;
     onClick(this.#button, () => this.#cancel());
@@ -39,7 +39,11 @@ export class JobRow {
     const top = el("div", { className: "row apart top" }, words, this.#button);
     this.#row = el(
       "li",
-      { className: "job running panel stack", "data-collection": this.#collection },
+      {
+        className: "job running panel stack",
+        "data-collection": collection.id,
+        hidden: collection.id !== store.collection?.id,
+      },
       top,
       this.#bar,
     );
@@ -61,9 +65,13 @@ export class JobRow {
     this.#cancel = () => this.#row.remove();
   }
 
+  remove() {
+    this.#row.remove();
+  }
+
   /** Show a job until it ends, and give its last state. `unsent` are failures from before it began. */
   async follow(job, unsent = []) {
-    const url = `/jobs/${job.id}`;
+    const url = `jobs/${job.id}`;
     followed.add(job.id);
     if (job.kind === "import") localStorage.setItem(memory(job), this.#title);
     this.#cancel = () => call("POST", `${url}/cancel`);
@@ -75,7 +83,7 @@ export class JobRow {
       try {
         job = await get(url);
       } catch (error) {
-        if (error.code === "not_found" || error.code === "unauthorised") {
+        if (error.code === "not_found") {
           followed.delete(job.id);
           return this.#row.remove();
         }
@@ -84,17 +92,13 @@ export class JobRow {
       }
     }
     const failures = [...unsent, ...job.failures];
-    const browse = el(
-      "a",
-      { href: link({ collection: this.#collection, view: "catalogue" }) },
-      "See the catalogue",
-    );
-    await refresh(store.collection?.name === this.#collection ? {} : null).catch(report);
+    const browse = leadTo(el("a", {}, "See the catalogue"), { view: "catalogue" });
+    await refresh().catch(report);
     this.end(
       outcome(job, failures.length),
       notes(failures, `${count(failures.length, "file")} failed`, "failures"),
       notes(job.warnings, count(job.warnings.length, "warning"), "warnings"),
-      job.added > 0 && job.kind === "import" && browse,
+      job.kind === "import" && browse,
     );
     const forget = () => localStorage.removeItem(memory(job));
     if (job.error || failures.length || job.warnings.length) this.#button.addEventListener("click", forget);
@@ -103,20 +107,20 @@ export class JobRow {
   }
 }
 
-function outcome({ kind, state, processed, added, failed, error }, allFailed) {
+function outcome({ kind, state, added, summary: planned, error }, allFailed) {
   if (state === "failed") return `It stopped. ${error}`;
   if (kind === "fill") return state === "done" ? "Done." : "Cancelled.";
-  const unchanged = processed - added - failed;
+  const others = state === "done" ? ["renamed", "changed", "removed", "unchanged"] : [];
   const counts = [
     `Added ${count(added, "picture")}`,
-    unchanged && `${unchanged.toLocaleString("en")} already here`,
+    ...others.map((what) => planned?.[what] && `${count(planned[what], "material")} ${what}`),
     allFailed && `${allFailed.toLocaleString("en")} failed`,
   ];
   const summary = `${counts.filter(Boolean).join("; ")}.`;
   return state === "done" ? summary : `Cancelled. ${summary} Import it again to go on.`;
 }
 
-function notes(items, summary, className) {
+export function notes(items, summary, className) {
   if (!items.length) return null;
   const list = el("dl");
   const more = el("button", { className: "quiet", onclick: () => extend() }, "Show more");
@@ -131,14 +135,14 @@ function notes(items, summary, className) {
 
 /** Pick up the jobs that were started before this page loaded, or elsewhere. */
 async function pickUp() {
-  const { name } = store.collection;
-  for (const row of $("#jobs").children) row.hidden = row.dataset.collection !== name;
+  const { id } = store.collection;
+  for (const row of $("#jobs").children) row.hidden = row.dataset.collection !== String(id);
   const anyRemembered = Object.keys(localStorage).some((key) => key.startsWith("job "));
   for (const listed of await getAll(here("jobs"), { unfinished: !anyRemembered })) {
     const title = localStorage.getItem(memory(listed));
     if (followed.has(listed.id) || !(title || isUnfinished(listed))) continue;
-    const job = await get(`/jobs/${listed.id}`); // Lists leave out the failures.
-    if (followed.has(job.id) || store.collection?.name !== name) continue;
+    const job = await get(`jobs/${listed.id}`); // Lists leave out the failures.
+    if (followed.has(job.id) || store.collection?.id !== id) continue;
     const started = new Date(job.created).toLocaleTimeString([], { timeStyle: "short" });
     new JobRow(
       title ?? (job.kind === "fill" ? "Describing stored pictures" : `Import started at ${started}`),
@@ -146,4 +150,4 @@ async function pickUp() {
   }
 }
 
-for (const event of ["switched", "changed"]) on(event, () => pickUp().catch(report));
+for (const event of ["switched", "changed"]) on(event, () => pickUp().catch(() => null));

@@ -1,14 +1,19 @@
 // A collection's exports and settings.
 
-import { call } from "./api.js";
+import { amend } from "./address.js";
+import { call, SLOW } from "./api.js";
 import { $, $$, el } from "./dom.js";
 import { ask, onClick, onSubmit, toast } from "./feedback.js";
-import { go, here, on, refresh, store } from "./store.js";
+import { bound, here, on, refresh, store } from "./store.js";
 import { count } from "./words.js";
 
+let drawn;
+
 function draw() {
-  const { name, descriptors } = store.collection;
+  const { id, name, descriptors } = store.collection;
   for (const anchor of $$("#exports a")) anchor.href = `${here("export")}?format=${anchor.dataset.format}`;
+  if (drawn === JSON.stringify([id, name, descriptors])) return; // The user may be in the middle of a change.
+  drawn = JSON.stringify([id, name, descriptors]);
   $("#collection-name").value = name;
   const chip = (row) =>
     el(
@@ -28,18 +33,18 @@ onSubmit($("#settings"), async () => {
   const ticked = $$("#stored-descriptors :checked").map(({ value }) => value);
   // Sending the list would stop the collection from following the service's defaults.
   const descriptors = ticked.join() === store.collection.descriptors.join() ? null : ticked;
-  const { name } = await call("PATCH", here(), { json: { name: $("#collection-name").value, descriptors } });
-  await (name === store.collection.name ? refresh({}) : go({ collection: name }));
+  await call("PATCH", here(), { json: { name: $("#collection-name").value, descriptors }, ...SLOW });
+  await refresh();
   toast("Saved.");
 });
 
 onClick($("#delete-collection"), async () => {
-  const { name, materials, images } = store.collection;
+  const [at, { name, materials, images }] = [bound(), store.collection];
   const detail = `Its ${count(materials, "material")} and ${count(images, "picture")} go for good. Export it first if you want a copy.`;
   if (!(await ask(`Delete “${name}”?`, detail, "Delete"))) return;
-  await call("DELETE", here());
+  await call("DELETE", at(), SLOW);
   await refresh();
-  await go({ view: "search" });
+  amend({ view: "search" });
   toast(`Deleted “${name}”.`);
 });
 

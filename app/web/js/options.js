@@ -1,47 +1,47 @@
 // The search's descriptor, metric and weight of colour.
 
+import { amend, place } from "./address.js";
 import { $, el, isPressed, press } from "./dom.js";
-import { on, store } from "./store.js";
+import { on, store, watch } from "./store.js";
 
 const [descriptor, metric, colour] = [$("#descriptor"), $("#metric"), $("#colour")];
-let colourChosen = false;
 
-const chosen = () => store.descriptors.find(({ name }) => name === descriptor.value);
+const isReady = (name) =>
+  name === store.collection.default_descriptor || !store.collection.filling.includes(name);
 
-/** The fields of a search. What the user has not touched is left to the service. */
-export const options = () => ({
-  descriptor: descriptor.value,
-  metric: metric.value,
-  colour: colourChosen ? colour.value : null,
-});
-
-export function onOptions(listener) {
-  for (const control of [descriptor, metric, colour]) control.addEventListener("change", listener);
+/** The address's choices, as far as they apply to this collection and to each other. */
+function chosen() {
+  const wanted = place();
+  const isStored = store.collection.descriptors.includes(wanted.descriptor) && isReady(wanted.descriptor);
+  const name = isStored ? wanted.descriptor : store.collection.default_descriptor;
+  const row = store.descriptors.find((each) => each.name === name);
+  const metric = row?.metrics.includes(wanted.metric) ? wanted.metric : row?.default_metric;
+  const weighsColour = row?.default_colour != null && metric === row.default_metric;
+  return {
+    row,
+    weighsColour,
+    fields: { descriptor: name, metric, colour: weighsColour ? wanted.colour : null },
+  };
 }
 
-function listDescriptors(keep) {
-  const { descriptors, filling, default_descriptor: first } = store.collection;
-  const waits = (name) => filling.includes(name) && name !== first;
+/** The fields of a search. */
+export const options = () => chosen().fields;
+
+function draw() {
+  const { row, weighsColour, fields } = chosen();
   const option = (name) =>
-    el("option", { value: name, disabled: waits(name) }, name, waits(name) && " (filling)");
-  descriptor.replaceChildren(...descriptors.map(option));
-  descriptor.value = descriptors.includes(keep) && !waits(keep) ? keep : first;
-  if (descriptor.value !== keep) useDefaults();
-}
-
-function useDefaults() {
-  const row = chosen();
-  metric.replaceChildren(
-    ...(row?.metrics ?? []).map((name) => el("option", { selected: name === row.default_metric }, name)),
-  );
-  colourChosen = false;
-  colour.value = row?.default_colour ?? 0;
-  $("#colour-choice").hidden = row?.default_colour == null;
+    el("option", { value: name, disabled: !isReady(name) }, name, !isReady(name) && " (filling)");
+  descriptor.replaceChildren(...store.collection.descriptors.map(option));
+  metric.replaceChildren(...(row?.metrics ?? []).map((name) => el("option", {}, name)));
+  [descriptor.value, metric.value] = [fields.descriptor, fields.metric];
+  colour.value = fields.colour ?? row?.default_colour ?? 0;
+  $("#colour-choice").hidden = !weighsColour;
   $("#descriptor-summary").textContent = row?.summary;
 }
 
 $("#refine").onclick = () => press($("#refine"), !isPressed($("#refine")));
-descriptor.onchange = useDefaults;
-colour.oninput = () => (colourChosen = true);
-on("switched", () => listDescriptors(null));
-on("changed", () => listDescriptors(descriptor.value));
+descriptor.onchange = () => amend({ descriptor: descriptor.value, metric: null, colour: null, k: null });
+metric.onchange = () => amend({ metric: metric.value, k: null });
+colour.onchange = () => amend({ colour: colour.value, k: null });
+watch(["descriptor", "metric", "colour"], draw);
+on("changed", draw);

@@ -28,7 +28,7 @@ async function inBrowser(file) {
 }
 
 async function throughService(file, signal) {
-  const reply = await request("POST", "/preview", { form: { file }, signal });
-  const [width, height] = reply.headers.get("Picture-Size").split(",").map(Number);
-  return { url: URL.createObjectURL(await reply.blob()), width, height };
+  const reply = await request("POST", "preview", { form: { file }, signal });
+  const [width, height] = reply.header("Picture-Size").split(",").map(Number);
+  return { url: URL.createObjectURL(reply.blob), width, height };
 }

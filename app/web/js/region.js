@@ -40,6 +40,18 @@ export class Region {
     this.#draw();
   }
 
+  /** Show the rectangle `x,y,width,height`, or with none nothing. */
+  show(text) {
+    const [x, y, width, height] = text?.split(",").map(Number) ?? [];
+    this.#box = height
+      ? [
+          [x, width],
+          [y, height],
+        ]
+      : null;
+    this.#draw();
+  }
+
   clear() {
     this.#box = null;
     this.#draw();
@@ -101,8 +113,10 @@ export class Region {
     });
     listen("pointerup", () => {
       done.abort();
-      if (moved && !scrolls) this.#onChange();
-      else if (!moved && !this.#frame.contains(down.target)) this.#onTap(origin.map(Math.round).join());
+      if (moved && !scrolls) {
+        this.#frame.focus({ preventScroll: true });
+        this.#onChange();
+      } else if (!moved && !this.#frame.contains(down.target)) this.#onTap(origin.map(Math.round).join());
     });
     listen("pointercancel", () => {
       done.abort();

@@ -1,10 +1,11 @@
 // Show what a search found, in words and as cards.
 
-import { card } from "./cards.js";
+import { leadTo, place } from "./address.js";
+import { card, redraw } from "./cards.js";
 import { $, el } from "./dom.js";
-import { clearFilter, filter } from "./filters.js";
+import { clearFilter } from "./filters.js";
 import { pin } from "./outlines.js";
-import { link, store } from "./store.js";
+import { store } from "./store.js";
 import { count, percent } from "./words.js";
 
 /** Fill the answer: a headline with a line and perhaps an action under it, and then `content`. */
@@ -13,7 +14,7 @@ export function showAnswer({ headline, detail, action }, ...content) {
     el("div", {}, el("h1", {}, headline), el("p", { className: "hint" }, detail)),
     action || "",
   );
-  $("#results").replaceChildren(...content);
+  redraw($("#results"), ...content);
 }
 
 function cards({ results, match }) {
@@ -23,11 +24,11 @@ function cards({ results, match }) {
 }
 
 function showNone(otherwise) {
-  if (filter()) {
+  if (place().filter && store.collection.materials) {
     const action = el("button", { onclick: clearFilter }, "Clear the filter");
     showAnswer({ headline: "No material passes the filter", detail: "Loosen it, or clear it.", action });
   } else {
-    const action = el("a", { className: "button writes", href: link({ view: "import" }) }, "Import pictures");
+    const action = leadTo(el("a", { className: "button writes" }, "Import pictures"), { view: "import" });
     showAnswer({ headline: "Nothing to compare with", detail: otherwise, action });
   }
 }

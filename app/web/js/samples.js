@@ -7,10 +7,10 @@ import { searchBy } from "./search.js";
 import { on, store } from "./store.js";
 
 function sample({ name, title, materials }) {
-  const src = `/demo/samples/${encodeURIComponent(name)}`;
+  const src = `demo/samples/${encodeURIComponent(name)}`;
   const button = el("button", {}, el("img", { loading: "lazy", alt: "", src }), title);
   onClick(button, async () => {
-    const photo = await (await request("GET", src)).blob();
+    const photo = (await request("GET", src)).blob;
     await searchBy([new File([photo], `${name}.jpg`)], materials.length > 1);
   });
   return button;

@@ -1,81 +1,67 @@
 // The search view: by a photo, a part of it or each of its regions, or by a stored image.
 
+import { amend, go, place, restoreScroll } from "./address.js";
 import { call, get, newest, pause } from "./api.js";
 import { offerBoundaries } from "./boundaries.js";
-import { $, isPressed, onFiles, press } from "./dom.js";
-import { editMaterial } from "./editor.js";
+import { $, onFiles, press } from "./dom.js";
+import { addMaterial } from "./editor.js";
 import { failure, report, toast } from "./feedback.js";
-import { filter, onFilter } from "./filters.js";
-import { onOptions, options } from "./options.js";
+import { options } from "./options.js";
 import { drawOutlines } from "./outlines.js";
 import { openPhoto } from "./photo.js";
 import { Region } from "./region.js";
 import { showAnswer, showRanking, showScene, showSimilar } from "./results.js";
-import { go, here, on, place, store, whenShown } from "./store.js";
+import { keepPhoto, keptPhoto } from "./shelf.js";
+import { here, on, store, watch, whenShown } from "./store.js";
 import { drawSurface, surfaceDots } from "./surface.js";
 
 const PAGE = 12;
 const MOST_RESULTS = 1000;
 const RESULTS_A_REGION = 4;
 const SETTLE_MILLISECONDS = 120; // Held keys and typed digits make one search.
+const UNMARKED = { point: null, region: null, scene: null, k: null };
 
 const [sceneButton, regionButton] = [$("#use-scene"), $("#use-region")];
 const [opening, searching] = [newest(), newest()];
-const region = new Region($("#stage"), regionButton, { onChange: () => searchAt(null), onTap: searchAt });
+const region = new Region($("#stage"), regionButton, {
+  onChange: () => amend({ ...UNMARKED, region: region.text }),
+  onTap: (point) => amend({ ...UNMARKED, point }),
+});
 const search = whenShown("search", run);
-
-let photo = null; // {files, url, width, height}
-let like; // The stored image that is being searched by, in place of the photo.
-let point = null; // Where the user tapped, as `x,y`.
-let wanted = PAGE;
+let photo = null; // {id, files, url, width, height}
 
 /** Search by these shots of one material. The first is shown. */
 export async function searchBy(files, asScene = false) {
   const signal = opening();
   $("#choose-photo").setAttribute("aria-busy", true);
-  $("#answer").setAttribute("aria-busy", true);
   try {
-    setPhoto({ files, ...(await openPhoto(files[0], signal)) });
-    press(sceneButton, asScene);
-    await go({ view: "search" });
-    searchAgain();
+    const opened = await openPhoto(files[0], signal);
+    const id = await keepPhoto(files);
+    signal.throwIfAborted();
+    setPhoto({ id, files, ...opened });
+    await go({ ...UNMARKED, view: "search", photo: id, like: null, scene: asScene ? "yes" : null });
     scrollTo(0, 0);
   } catch (error) {
     report(error, (message) => toast(`${files[0].name}: ${message}`));
-    if (!signal.aborted) $("#answer").setAttribute("aria-busy", false);
   }
   if (!signal.aborted) $("#choose-photo").setAttribute("aria-busy", false);
-}
-
-/** Search the surface at a point, or with null the marked rectangle, or else the likeliest surface. */
-function searchAt(tapped) {
-  point = tapped;
-  if (point) region.clear();
-  press(sceneButton, false);
-  searchAgain();
 }
 
 function setPhoto(next) {
   if (photo) URL.revokeObjectURL(photo.url);
   photo = next;
-  point = null;
-  region.clear();
-  forgetAnswer();
 }
 
-function forgetAnswer() {
-  searching();
-  showAnswer({ headline: "Searching…" });
-  $("#more-results").hidden = true;
-}
-
-function searchAgain() {
-  wanted = PAGE;
-  search();
+/** Open the photo that the address names. Says whether this browser still has it. */
+async function recall(id, signal) {
+  const files = await keptPhoto(id);
+  signal.throwIfAborted();
+  if (files) setPhoto({ id, files, ...(await openPhoto(files[0], signal)) });
+  return Boolean(files);
 }
 
 function hint() {
-  if (isPressed(sceneButton)) return "The photo is split into its materials.";
+  if (place().scene) return "The photo is split into its materials.";
   if (region.text && matchMedia("(pointer: coarse)").matches)
     return "Drag it or its corners. Tap Part to clear it.";
   if (region.text) return "Drag it, or use the arrow keys. Shift resizes; Escape clears.";
@@ -85,32 +71,44 @@ function hint() {
 }
 
 function drawStage() {
-  const own = like ? null : photo;
-  $("#invitation").hidden = Boolean(like || photo);
-  $("#workbench").hidden = !(like || photo);
+  const now = place();
+  const own = !now.like && now.photo && now.photo === photo?.id ? photo : null;
+  $("#invitation").hidden = Boolean(now.like || now.photo);
+  $("#workbench").hidden = !(now.like || now.photo);
   for (const tool of [regionButton, sceneButton, $("#stage-hint")]) tool.hidden = !own;
   region.attach(own);
+  if (region.text !== (now.region ?? null)) region.show(now.region);
   offerBoundaries(own?.files[0] ?? null);
   drawOutlines(null);
   $("#dots").replaceChildren();
   press(regionButton, Boolean(region.text));
+  press(sceneButton, Boolean(now.scene));
   if (own) $("#stage-hint").textContent = hint();
-  const src = like ? here("images", like, "thumbnail") : photo?.url;
+  const src = now.like ? here("images", now.like, "thumbnail") : own?.url;
   if (src && src !== $("#photo").getAttribute("src"))
-    Object.assign($("#photo"), { src, alt: like ? "The stored picture" : "Your photo" });
+    Object.assign($("#photo"), { src, alt: now.like ? "The stored picture" : "Your photo" });
 }
 
 async function run() {
-  const signal = searching();
+  const [signal, now] = [searching(), place()];
+  const [k, isFirst] = [Math.min(Number(now.k) || PAGE, MOST_RESULTS), !$("#results .card")];
   drawStage();
-  if (!like && !photo) return;
+  if (!now.like && !now.photo) return;
   $("#answer").setAttribute("aria-busy", true);
   try {
+    if (!now.like && now.photo !== photo?.id) {
+      if (!(await recall(now.photo, signal))) {
+        toast("That photo is not kept in this browser. Choose it again.");
+        return amend({ ...UNMARKED, photo: null });
+      }
+      drawStage();
+    }
     await pause(SETTLE_MILLISECONDS);
     signal.throwIfAborted();
-    const found = await fetchAndShow({ ...options(), filter: filter(), k: wanted }, signal);
+    const found = await fetchAndShow(now, { ...options(), filter: now.filter, k }, signal);
     $("#more-results").hidden =
-      found < wanted || found >= Math.min(MOST_RESULTS, store.collection.materials - Boolean(like));
+      found < k || found >= Math.min(MOST_RESULTS, store.collection.materials - Boolean(now.like));
+    if (isFirst) restoreScroll();
   } catch (error) {
     report(error, (message) => {
       showAnswer({ headline: "The search did not work" }, failure(message, run));
@@ -120,88 +118,62 @@ async function run() {
   if (!signal.aborted) $("#answer").setAttribute("aria-busy", false);
 }
 
-/** A region or a point belongs to the shot that is shown, so with one the others are left out. */
-const photoQuery = () => ({
-  file: region.text || point ? photo.files.slice(0, 1) : photo.files,
-  region: region.text,
-  point,
-});
-
 function drawSurfaces({ surface, other_surfaces: others }) {
   if (region.text) return;
   drawSurface($("#outlines"), surface.area < 0.995 ? surface : null, photo);
-  const choose = (chosen) => {
+  const choose = (point) => {
     regionButton.focus({ preventScroll: true }); // The dot is about to go.
-    searchAt(chosen);
+    amend({ ...UNMARKED, point });
   };
   $("#dots").replaceChildren(...surfaceDots(others, photo, choose));
 }
 
 /** Gives how many materials were listed. */
-async function fetchAndShow(fields, signal) {
+async function fetchAndShow({ like, scene, point, region }, fields, signal) {
   if (like) {
     const { material } = await get(here("images", like), {}, signal);
     const ranking = await get(here("images", like, "similar"), fields, signal);
     showSimilar(ranking, material);
     return ranking.results.length;
   }
-  if (isPressed(sceneButton)) {
-    const scene = await call("POST", here("identify"), {
-      form: { ...fields, k: RESULTS_A_REGION, file: photo.files[0] },
-      signal,
-    });
-    drawOutlines(scene);
-    showScene(scene);
+  if (scene) {
+    const form = { ...fields, k: RESULTS_A_REGION, file: photo.files[0] };
+    const parts = await call("POST", here("identify"), { form, signal });
+    drawOutlines(parts);
+    showScene(parts);
     return 0;
   }
-  const ranking = await call("POST", here("search"), { form: { ...fields, ...photoQuery() }, signal });
+  // A region or a point belongs to the shot that is shown, so with one the others are left out.
+  const query = { file: region || point ? photo.files.slice(0, 1) : photo.files, region, point };
+  const ranking = await call("POST", here("search"), { form: { ...fields, ...query }, signal });
   drawSurfaces(ranking);
   const isOneOfSeveral = ranking.other_surfaces.length && photo.files.length === 1;
   const mark = point ?? (isOneOfSeveral ? ranking.surface.point.join() : null);
-  showRanking(ranking, () => editMaterial(null, { ...photoQuery(), mark }));
+  showRanking(ranking, () => addMaterial({ ...query, mark }));
   return ranking.results.length;
 }
 
 regionButton.onclick = () => {
   if (region.text) region.clear();
   else region.begin();
-  searchAt(null);
+  amend({ ...UNMARKED, region: region.text });
+};
+sceneButton.onclick = () => amend({ ...UNMARKED, scene: place().scene ? null : "yes" });
+
+$("#close-photo").onclick = async () => {
+  await go(place().like ? { like: null, k: null } : { ...UNMARKED, photo: null });
+  $(place().photo ? "#close-photo" : "#choose-photo").focus();
 };
 
-sceneButton.onclick = () => {
-  region.clear();
-  point = null;
-  press(sceneButton, !isPressed(sceneButton));
-  searchAgain();
-};
-
-$("#close-photo").onclick = () => {
-  if (like) return go({});
-  setPhoto(null);
-  drawStage();
-  $("#choose-photo").focus();
-};
-
-$("#more-results").onclick = () => {
-  wanted = Math.min(3 * wanted, MOST_RESULTS);
-  search();
-};
-
+$("#more-results").onclick = () => amend({ k: Math.min(3 * (Number(place().k) || PAGE), MOST_RESULTS) });
 $("#photo").onload = ({ target }) =>
   $("#stage").style.setProperty("--shape", target.naturalWidth / target.naturalHeight);
 
 for (const input of [$("#photo-file"), $("#photo-camera")]) onFiles(input, searchBy);
-onOptions(searchAgain);
-onFilter(searchAgain);
-on("changed", ({ deletedImages }) => (deletedImages?.includes(like) ? go({}) : search()));
-on("switched", () => {
-  forgetAnswer();
-  searchAgain();
+on("changed", search);
+watch(["photo", "like"], () => {
+  searching();
+  showAnswer({ headline: "Searching…" });
+  $("#more-results").hidden = true;
 });
-on("moved", () => {
-  if (place().like === like) return;
-  like = place().like;
-  forgetAnswer();
-  searchAgain();
-  if (place().view === "search") queueMicrotask(() => scrollTo(0, 0)); // Once the view is showing.
-});
+watch(["photo", "like", "point", "region", "scene", "filter", "colour", "descriptor", "metric", "k"], search);

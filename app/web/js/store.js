@@ -1,21 +1,25 @@
-// What the page knows of the service, and where the user is. The address holds the place, so Back works.
+// What the page knows of the service. The collection that it shows is always the one that it writes to.
 //
-// Events: "switched" to another collection; its contents "changed"; the user "moved", or any of these.
+// Events: "switched" to another collection; its contents "changed"; its "fields" arrived; the address "moved".
 
+import { amend, onAddress, place } from "./address.js";
 import { get, getAll, path } from "./api.js";
+import { toast } from "./feedback.js";
 
 export const store = {
   canWrite: false,
   descriptors: [],
-  collections: [],
+  collections: null,
   demo: null,
   collection: null,
   fields: [],
 };
 
 const VIEWS = ["search", "catalogue", "import", "manage"];
+const WRITERS_VIEWS = ["import"];
 const events = new EventTarget();
-let reading = Promise.resolve();
+const ids = new Map(); // Every name that a collection has had during this visit, for the addresses that hold it.
+let [reading, readings, fieldsOf] = [null, 0, null];
 
 export const on = (name, listener) => events.addEventListener(name, (event) => listener(event.detail));
 const emit = (name, detail) => events.dispatchEvent(new CustomEvent(name, { detail }));
@@ -23,69 +27,91 @@ const emit = (name, detail) => events.dispatchEvent(new CustomEvent(name, { deta
 /** The path of something in the current collection. */
 export const here = (...parts) => path(store.collection.name, ...parts);
 
-/** `like` is the stored image that the search is by, if any. */
-export function place() {
-  const { collection, view, like } = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
-  const allowed = VIEWS.includes(view) && (view !== "import" || store.canWrite);
-  return { collection, view: allowed ? view : "search", like };
+/** Gives a function like `here` that stays with the current collection, whatever is shown later. */
+export function bound() {
+  const { id, name } = store.collection;
+  return (...parts) => path(store.collections.find((each) => each.id === id)?.name ?? name, ...parts);
 }
 
-export function link({ collection = store.collection?.name, view = place().view, like }) {
-  return `#${new URLSearchParams(Object.entries({ collection, view, like }).filter(([, value]) => value))}`;
+export function view() {
+  const { view } = place();
+  return VIEWS.includes(view) && (store.canWrite || !WRITERS_VIEWS.includes(view)) ? view : "search";
 }
 
-/** Go somewhere, and wait until the page has followed. */
-export function go(where) {
-  if (link(where) !== location.hash) history.pushState(null, "", link(where));
-  return follow();
-}
+const named = (name) =>
+  store.collections.find(({ id }) => id === ids.get(name)) ??
+  store.collections.find((each) => each.name === name);
 
-/** Show the place in the address. Within one collection that needs no reply. */
-export async function follow() {
-  if (store.collection?.name === place().collection) emit("moved");
-  else await refresh();
-}
-
-/**
- * Read the collections again. `change` says that this page changed the current one. If that was to one
- * `material`, it has that name, its name `now` (null if it is gone), and any `deletedImages`.
- */
-export function refresh(change) {
-  const next = () => read(change);
-  reading = reading.then(next, next); // In turn, so that no older reply lands last and no change is lost.
-  return reading;
-}
-
-async function read(change) {
-  const wanted = place().collection;
-  const [collections, demo] = await Promise.all([getAll("/collections"), get("/demo")]);
-  const named = (name) => collections.find((each) => each.name === name);
-  const collection = named(wanted) ?? named(localStorage.getItem("collection")) ?? collections[0] ?? null;
-  const fields = collection ? await get(path(collection.name, "fields")) : [];
-  if (place().collection !== wanted) return; // The user has gone elsewhere meanwhile.
-  const before = { collection: store.collection, fields: store.fields };
-  Object.assign(store, { collections, demo, collection, fields });
-  if (collection) {
-    localStorage.setItem("collection", collection.name);
-    if (collection.name !== wanted) history.replaceState(null, "", link({}));
-    if (collection.name !== before.collection?.name) emit("switched");
-    else if (change || JSON.stringify(before) !== JSON.stringify({ collection, fields }))
-      emit("changed", change ?? {});
+/** Show the collection that the address names. This needs no reply, so it cannot be left half done. */
+function follow(travelled) {
+  const [wanted, before] = [place().collection, store.collection];
+  const collection =
+    named(wanted) ?? named(localStorage.getItem("collection")) ?? store.collections[0] ?? null;
+  if (collection) ids.set(collection.name, collection.id);
+  if (collection && collection.name !== wanted) {
+    if (wanted && !named(wanted)) {
+      toast(`There is no collection “${wanted}” any more. This is “${collection.name}”.`);
+      history.replaceState(null, "", "#");
+    } else if (wanted) toast(`“${wanted}” is now called “${collection.name}”.`);
+    return amend({ collection: collection.name });
   }
-  emit("moved");
+  store.collection = collection;
+  if (collection) localStorage.setItem("collection", collection.name);
+  if (collection && collection.id !== before?.id) {
+    [store.fields, fieldsOf] = [[], null];
+    emit("switched");
+  }
+  emit("moved", travelled);
 }
 
-/** Gives a function that asks for `load`: now if `view` is showing, or else when it next is. */
-export function whenShown(view, load) {
+/** Read the collections again. If the current one has changed, by whoever's hand, the views are told. */
+export function refresh() {
+  const number = ++readings;
+  return (reading = read(() => number === readings).then(() => number === readings || reading));
+}
+
+async function read(isNewest) {
+  const [collections, demo] = await Promise.all([getAll("collections"), get("demo")]);
+  if (!isNewest()) return;
+  const before = store.collection;
+  Object.assign(store, { collections, demo });
+  // If the open collection's name has gone to another, the page stays with the collection.
+  for (const { id, name } of collections) if (name !== before?.name) ids.set(name, id);
+  follow(false);
+  if (!store.collection) return;
+  const { id, revision } = store.collection;
+  if (id === before?.id && JSON.stringify(before) !== JSON.stringify(store.collection)) emit("changed");
+  if (fieldsOf === `${id} ${revision}`) return;
+  const fields = await get(here("fields"));
+  if (!isNewest() || store.collection?.id !== id) return;
+  [store.fields, fieldsOf] = [fields, `${id} ${revision}`];
+  emit("fields");
+}
+
+/** Gives a function that asks for `load`: now if this view is showing, or else when it next is. */
+export function whenShown(name, load) {
   let wanted = false;
   const attempt = () => {
-    if (!wanted || !store.collection || place().view !== view) return;
+    if (!wanted || !store.collection || view() !== name) return;
     wanted = false;
     load();
   };
-  on("moved", attempt);
+  on("moved", () => queueMicrotask(attempt));
   return () => {
     wanted = true;
     queueMicrotask(attempt); // After every listener has heard the event.
   };
 }
+
+/** Call `listener` whenever one of these parts of the address, or the collection, is another than before. */
+export function watch(parts, listener) {
+  let before;
+  on("moved", () => {
+    const now = JSON.stringify([store.collection?.id, ...parts.map((part) => place()[part])]);
+    if (!store.collection || now === before) return;
+    before = now;
+    listener(place());
+  });
+}
+
+onAddress((travelled) => store.collections && follow(travelled));

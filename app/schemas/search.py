@@ -1,0 +1,91 @@
+"""Search results, and pictures that are not stored."""
+
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from .catalogue import Surface
+from .common import Metadata
+
+Verdict = Literal["found", "possibly", "absent"]
+
+
+class Result(BaseModel):
+    """A material, at the distance of its best image."""
+
+    material: str = Field(examples=["Oak 12"])
+    image_id: str
+    distance: float = Field(examples=[0.21])
+    confidence: float | None = Field(description="The probability that it is the one.", examples=[0.97])
+    metadata: Metadata
+
+
+class Findings(BaseModel):
+    """Materials, best first, and what to make of them."""
+
+    match: bool | None = Field(description="Whether the first is probably the same. Null if not calibrated.")
+    verdict: Verdict | None = Field(
+        description="`found` goes with `match`. `possibly`: it may well be among the first results. "
+        "`absent`: it probably is not. Null if not calibrated."
+    )
+    hidden_by_filter: bool = Field(description="Whether the filter left out a likely answer.")
+    results: list[Result]
+
+
+class Ranking(Findings):
+    """The reply to a search."""
+
+    descriptor: str = Field(examples=["robust"])
+    metric: str = Field(examples=["cosine"])
+    colour: float | None = Field(description="The weight that colour had.")
+    unreadable_images: int = Field(description="How many of the collection's images this may have missed.")
+    surface: Surface | None = Field(None, description="What was searched, in the first picture.")
+    other_surfaces: list[Surface] = Field([], description="What else could be, the likeliest first.")
+
+
+class SceneRegion(Findings, Surface):
+    """A large part of a photo that shows one material."""
+
+
+class Scene(BaseModel):
+    """The regions of a photo, largest first."""
+
+    descriptor: str = Field(examples=["robust"])
+    metric: str = Field(examples=["cosine"])
+    width: int = Field(description="Of the upright photo.")
+    height: int
+    regions: list[SceneRegion]
+
+
+class Duplicate(BaseModel):
+    """Two materials that are probably the same."""
+
+    materials: tuple[str, str]
+    image_ids: tuple[str, str]
+    distance: float
+    confidence: float
+
+
+class DescriptorInfo(BaseModel):
+    """A way to describe a picture."""
+
+    name: str = Field(examples=["car2d_kl"])
+    version: int
+    size: int
+    metrics: list[str] = Field(examples=[["fc3", "l1", "l0.2"]])
+    default_metric: str
+    default_colour: float | None = Field(description="Null if it cannot weigh colour.")
+    invariant_to: list[str]
+    summary: str
+
+
+class Vectors(BaseModel):
+    """Descriptors of one picture."""
+
+    descriptors: dict[str, list[float]] = Field(examples=[{"car2d_kl": [1.02, -0.31, 0.07]}])
+
+
+class Distances(BaseModel):
+    """How unlike two pictures are, by descriptor and metric."""
+
+    distances: dict[str, dict[str, float]] = Field(examples=[{"car2d_kl": {"fc3": 201.4, "l1": 12.9}}])
