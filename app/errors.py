@@ -55,6 +55,15 @@ class InvalidRequestError(TexturefindError):
     status = 422
 
 
+class RateLimitedError(TexturefindError):
+    code = "rate_limited"
+    status = 429
+
+    def __init__(self, seconds: int) -> None:
+        super().__init__(f"There have been too many searches. Try again in {seconds} s.")
+        self.seconds = seconds
+
+
 class UnavailableError(TexturefindError):
     """Trying again later may work."""
 

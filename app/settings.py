@@ -4,7 +4,7 @@ import ipaddress
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import Field, SecretStr, field_validator
+from pydantic import Field, IPvAnyNetwork, SecretStr, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from .cores import available_cores
@@ -48,8 +48,13 @@ class Settings(BaseSettings):
     most_requests: int = Field(128, ge=1)
     most_upload_mb: int = Field(200, ge=1)
     most_zip_mb: int = Field(10_000, ge=1)
+    public_url: str | None = Field(None, pattern="^https?://[^/?#]+[^?#]*$")
+    trusted_proxies: Annotated[tuple[IPvAnyNetwork, ...], NoDecode] = ()
+    public_rate: int = Field(1200, ge=1)
+    customer_rate: int = Field(120, ge=1)
+    customer_upload_mb: int = Field(12, ge=1)
 
-    @field_validator("descriptors", mode="before")
+    @field_validator("descriptors", "trusted_proxies", mode="before")
     @classmethod
     def _split(cls, names: object) -> object:
         return tuple(dict.fromkeys(names.replace(",", " ").split())) if isinstance(names, str) else names

@@ -28,7 +28,10 @@ HERE = f"/collections/{COLLECTION}"
 
 
 def requests():
-    """For every route: its method, its path with `{…}` left in, and what to send. Deletes come last."""
+    """For every route but those of keys: its method, its path with `{…}` left in, and what to send.
+
+    Deletes come last.
+    """
     photo, batch = {"files": {"file": PHOTO}}, zipped({"new.jpg": as_jpeg(generated((256, 256), 8))})
     narrow = {"filter": '{"kind": "kind 7", "price": {"lt": 100}}'}
     one, image, material = (
@@ -39,6 +42,7 @@ def requests():
     for path in (
         "/healthz",
         "/metrics",
+        "/widget.js",
         "/session",
         "/descriptors",
         "/demo",
@@ -56,6 +60,16 @@ def requests():
     yield from (("GET", f"{one}/export", {"params": {"format": kind}}) for kind in ("csv", "zip", "npz"))
     yield from (("POST", path, photo) for path in ("/describe", "/preview", "/boundaries", f"{one}/identify"))
     yield from (("POST", f"{one}/search", photo | {"data": data}) for data in ({}, narrow, {"exact": True}))
+    yield "GET", f"{one}/similar", {"params": {"material": "Material 30"}}
+    yield from (
+        ("GET", one + path, {}) for path in ("/searches", "/searches/summary", "/searches/export", "/notice")
+    )
+    search, choice = "/collections/{name}/searches/{search_id}", {"json": {"material": "Material 30"}}
+    yield from (
+        ("POST", f"{search}/choice", choice),
+        ("GET", f"{search}/photo", {}),
+        ("POST", f"{search}/confirm", choice),
+    )
     yield "POST", "/compare", {"files": [("file", PHOTO)] * 2}
     yield "POST", f"{one}/images", photo | {"data": {"material": "New"}}
     yield "POST", f"{one}/imports", {"files": {"file": batch}}
@@ -162,7 +176,8 @@ class Run:
     def everything(self):
         self.api.timeout = None
         self.api.get(f"{HERE}/duplicates").raise_for_status()
-        self.api.search(COLLECTION, PHOTO).raise_for_status()
+        self.api.patch(HERE, json={"photo_days": 1})
+        search_id = self.api.search(COLLECTION, PHOTO).raise_for_status().headers["search-id"]
         self.api.get(f"{HERE}/duplicates").raise_for_status()  # This waits for the search's index too.
         job = self.api.import_all(COLLECTION, zipped({"first.jpg": PHOTO}))
         planned = list(requests())
@@ -171,12 +186,13 @@ class Run:
             for path, methods in self.api.read("/openapi.json")["paths"].items()
             for method in methods
         }
-        assert real - {each[:2] for each in planned} == {("DELETE", "/collections/{name}")}
+        untimed = {each for each in real - {each[:2] for each in planned} if not each[1].startswith("/keys")}
+        assert untimed == {("DELETE", "/collections/{name}")}
         for request in planned:
             if "{plan_id}" in request[1]:
                 archive = zipped({"planned.jpg": as_jpeg(generated((256, 256), 9))})
                 job["plan"] = self.api.send_files(f"{HERE}/plans", archive).json()["id"]
-            self.route(*request, job_id=job["id"], plan_id=job.get("plan"))
+            self.route(*request, job_id=job["id"], plan_id=job.get("plan"), search_id=search_id)
         self.during("a backup", COLLECTION, lambda: self.command("backup", self.folder / "backup"))
         for arguments in commands(self.folder):
             self.command(*arguments)

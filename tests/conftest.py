@@ -38,7 +38,7 @@ def _new_database():
 
 
 @contextmanager
-def _new_stores(back_end, folder):
+def new_stores(back_end, folder):
     if back_end == "sqlite":
         yield {"data_dir": folder}
         return
@@ -57,14 +57,14 @@ def postgres_url():
 @pytest.fixture
 def shared_stores(tmp_path):
     """Settings for an empty PostgreSQL database and S3 prefix."""
-    with _new_stores("postgres", tmp_path / "data") as settings:
+    with new_stores("postgres", tmp_path / "data") as settings:
         yield settings
 
 
 @pytest.fixture(params=BACK_ENDS)
 def stores(request, tmp_path):
     """Settings for empty stores, for a test that starts its own servers."""
-    with _new_stores(request.param, tmp_path / "data") as settings:
+    with new_stores(request.param, tmp_path / "data") as settings:
         yield settings
 
 
@@ -72,7 +72,7 @@ def stores(request, tmp_path):
 def api(request, tmp_path_factory):
     """A keyless server that tests share. Its default descriptors are `QUICK`."""
     with (
-        _new_stores(request.param, tmp_path_factory.mktemp("data")) as settings,
+        new_stores(request.param, tmp_path_factory.mktemp("data")) as settings,
         serving(**settings) as client,
     ):
         yield client

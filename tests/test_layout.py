@@ -12,7 +12,7 @@ LAYERS = [
     "cli",
     "api client library",
     "evaluation training",
-    "transfer",
+    "transfer history",
     "search",
     "catalogue",
     "jobs access",

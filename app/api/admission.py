@@ -8,12 +8,13 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from ..errors import BusyError, InvalidRequestError, TooLargeError
 from ..limits import MAX_JSON_BYTES, MAX_SILENT_SECONDS
 from ..settings import Settings
+from .customers import is_customer
 from .problems import problem
 from .rules import Body, Permission, rule_of
 
 
 class QueueLimit:
-    """Past a number of requests in flight, reply 503. The health check and static pages never wait here.
+    """Past a number of requests in flight, reply 503. The health check, pages and customers never wait here.
 
     Writes may have to wait for each other, so a quarter of the places is kept from them.
     """
@@ -23,7 +24,7 @@ class QueueLimit:
         self._room, self._kept = settings.most_requests, settings.most_requests // 4
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "http" or rule_of(scope).permission is Permission.NONE:
+        if scope["type"] != "http" or rule_of(scope).permission is Permission.NONE or is_customer(scope):
             return await self._app(scope, receive, send)
         if self._room <= (self._kept if rule_of(scope).permission is Permission.WRITE else 0):
             busy = BusyError("The service has too many requests waiting. Try again in a moment.")
@@ -78,6 +79,8 @@ class BodyLimit:
         body = rule_of(scope).body
         if body is Body.JSON or not headers.get("content-type", "").lower().startswith("multipart/"):
             most, cure = MAX_JSON_BYTES, "Send less."
+        elif is_customer(scope):
+            most, cure = self._settings.customer_upload_mb * 10**6, "Send a smaller photo."
         elif body is Body.ARCHIVE:
             most, cure = self._settings.most_zip_mb * 10**6, "Split it, or raise TEXTUREFIND_MOST_ZIP_MB."
         else:

@@ -10,9 +10,13 @@ from fastapi import Depends, FastAPI
 from fastapi.staticfiles import StaticFiles
 from prometheus_client import CollectorRegistry
 
+from ..access.callers import Links
 from ..catalogue.core import Catalogue
+from ..history.recorder import Recorder
 from ..limits import MAX_SHOTS
+from .addresses import Subpath
 from .admission import BodyLimit, QueueLimit
+from .customers import Customers, Lane
 from .gate import Gate
 from .inputs import refuse_repeats
 from .observe import Observer
@@ -22,9 +26,10 @@ from .routes import (
     collections,
     demo,
     describe,
-    identify,
+    history,
     images,
     imports,
+    keys,
     materials,
     page,
     search,
@@ -35,12 +40,13 @@ from .rules import SWAGGER_FILES, RuleFinder, declared_rules
 
 _ROUTES = (
     search,
-    identify,
     collections,
     images,
-    imports,
     materials,
+    imports,
     transfer,
+    history,
+    keys,
     describe,
     boundaries,
     demo,
@@ -55,8 +61,11 @@ def create_app(catalogue: Catalogue) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[dict[str, Any]]:
         threads = anyio.to_thread.current_default_thread_limiter()
-        threads.total_tokens = catalogue.settings.most_requests + 8  # So no request waits for a thread.
-        yield {"health_thread": anyio.CapacityLimiter(1)}
+        threads.total_tokens = (
+            catalogue.settings.most_requests + catalogue.settings.threads + 8
+        )  # So none waits for a thread.
+        with recorder.running():
+            yield {"health_thread": anyio.CapacityLimiter(1)}
 
     app = FastAPI(
         title="texturefind",
@@ -78,12 +87,17 @@ def create_app(catalogue: Catalogue) -> FastAPI:
     app.mount(SWAGGER_FILES, StaticFiles(packages=[("fastapi_offline", "static")]))
     handle_errors(app)
     app.state.catalogue = catalogue
+    app.state.history = recorder = Recorder(catalogue)
+    app.state.lane = Lane(catalogue.settings)
+    app.state.links = Links(catalogue.database, catalogue.settings)
     app.state.registry = CollectorRegistry()
     # Innermost first.
     app.add_middleware(BodyLimit, catalogue.settings)
     app.add_middleware(Gate)
     app.add_middleware(QueueLimit, catalogue.settings)
+    app.add_middleware(Customers, catalogue.settings, app.state.lane)
     app.add_middleware(RuleFinder, declared_rules(module.router for module in _ROUTES))
+    app.add_middleware(Subpath, catalogue.settings)
     app.add_middleware(Observer, app.state.registry)
     _document_key(app)
     return app

@@ -12,6 +12,7 @@ from functools import partial
 from ..catalogue import backfill, collections
 from ..catalogue.core import Catalogue
 from ..errors import TexturefindError
+from ..history import expiry
 from ..jobs.runner import Runner
 from ..transfer import applying, imports, receiving
 
@@ -74,6 +75,7 @@ def _watch(catalogue: Catalogue, stopping: threading.Event) -> None:
         if second % _TIDY_SECONDS == 0:
             _attempt(Catalogue.drop_unused_indexes, catalogue)
             _attempt(imports.expire, catalogue)
+            _attempt(expiry.expire, catalogue)
             receiving.forget_directories()
         if second % _RESUME_SECONDS == 0:
             _attempt(backfill.resume_all, catalogue)

@@ -1,17 +1,22 @@
 """Decide who gets in, before any of the body is read."""
 
+from contextlib import nullcontext
 from urllib.parse import urlsplit
 
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from ..access import keys
+from ..access.callers import Caller, Links, identify_caller
+from ..access.keys import origin_of
 from ..catalogue.core import Catalogue
 from ..errors import ForbiddenError, TexturefindError
+from ..names import tidy
 from ..settings import is_loopback
+from .addresses import base_url
+from .customers import bearer_key, is_customer, link_token
 from .problems import problem
-from .rules import Permission, rule_of
+from .rules import Permission, Reach, rule_of
 
 SESSION_COOKIE = "texturefind_session"
 """Each session's cookie has its own name that begins so, because a host's ports share their cookies."""
@@ -41,24 +46,54 @@ def session_cookies(request: Request) -> dict[str, str]:
     )
 
 
-async def _admit(request: Request) -> keys.Caller:
+async def _admit(request: Request) -> Caller:
     catalogue: Catalogue = request.app.state.catalogue
-    scheme, _, key = request.headers.get("authorization", "").partition(" ")
-    key = key.strip() if scheme.lower() == "bearer" else ""
-    caller = await run_in_threadpool(
-        keys.identify_caller,
-        catalogue.database,
-        catalogue.settings,
-        key=key,
-        tokens=session_cookies(request).values(),
-    )
+    rule, names, lane = rule_of(request.scope), request.state.names, request.app.state.lane
+    key, token = bearer_key(request), link_token(request)
+    async with lane.checking if is_customer(request.scope) else nullcontext():
+        if token:
+            links: Links = request.app.state.links
+            return await run_in_threadpool(links.signer, token, names["image_id"])
+        tokens = session_cookies(request).values()
+        caller = await run_in_threadpool(
+            identify_caller, catalogue.database, catalogue.settings, key=key, tokens=tokens
+        )
     if caller.key_digest is None:
         _require_local(request)
     if caller.key_digest is None or not key:  # A browser sends these two kinds for any page that asks.
         _require_own_origin(request)
-    if rule_of(request.scope).permission is Permission.WRITE and not caller.can_write:
+    if caller.grant.public:
+        _require_listed_origin(request, caller)
+        if rule.reach < Reach.PUBLIC:
+            raise ForbiddenError("A public key can only search, and load the thumbnails of what it finds.")
+        if not rule.is_light:
+            lane.keys.take(caller.key_digest)
+    elif is_customer(request.scope):
+        request.state.is_foreign = True
+    is_covered = (
+        caller.may_see(tidy(names["name"]))
+        if "name" in names
+        else not caller.grant.collections or rule.reach is Reach.LIMITED
+    )
+    if not is_covered:
+        raise ForbiddenError(f"This key is limited to: {', '.join(caller.grant.collections)}.")
+    if rule.permission is Permission.WRITE and not caller.can_write:
         raise ForbiddenError("This key is read-only. Use a read-write key to change the catalogue.")
     return caller
+
+
+def _require_listed_origin(request: Request, caller: Caller) -> None:
+    """A page on the service's own origin sends no `Origin` with a GET."""
+    headers = request.headers
+    if headers.get("sec-fetch-site") == "same-origin" and headers.get("origin", "null") == "null":
+        origin = origin_of(headers.get("referer") or base_url(request, request.app.state.catalogue.settings))
+    else:
+        origin = origin_of(headers.get("origin") or headers.get("referer", ""))
+    if origin not in caller.grant.origins:
+        request.state.is_foreign = True
+        raise ForbiddenError(
+            f"This public key is not for {origin or 'a request with no Origin'}. Make one that is."
+        )
 
 
 def _require_local(request: Request) -> None:

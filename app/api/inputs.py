@@ -1,24 +1,45 @@
 """What several routes take."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
+from dataclasses import replace
 from typing import Annotated, Any, get_args, get_origin, get_type_hints
 
 from fastapi import Depends, Path, Query, Request, UploadFile
 from pydantic import BaseModel, ConfigDict, Field, WithJsonSchema, model_validator
 
+from ..access.callers import Caller
 from ..catalogue.core import Catalogue
 from ..catalogue.metadata import parse_object
 from ..catalogue.pages import Paging
 from ..errors import InvalidRequestError
+from ..imaging.budget import most_pixels
 from ..imaging.region import Region
-from ..limits import MAX_PAGE_ITEMS, MAX_RESULTS
+from ..jobs.workers import OwnThread
+from ..limits import MAX_PAGE_ITEMS, MAX_PUBLIC_PIXELS, MAX_RESULTS
 from ..search.scope import SearchOptions
+from .customers import is_customer
+from .rules import Body, rule_of
 
 
-async def _catalogue(request: Request) -> Catalogue:
+async def _catalogue(request: Request) -> AsyncIterator[Catalogue]:
+    """This runs once the body has arrived, so a slow upload holds no customer's turn."""
     catalogue: Catalogue = request.app.state.catalogue
-    return catalogue
+    if not is_customer(request.scope):
+        yield catalogue
+        return
+    rule = rule_of(request.scope)
+    before = most_pixels.set(MAX_PUBLIC_PIXELS if rule.body is Body.PICTURES else most_pixels.get())
+    try:
+        async with request.app.state.lane.turn(request.state.address, rule.is_light):
+            yield replace(catalogue, workers=OwnThread(catalogue.workers))
+    finally:
+        most_pixels.reset(before)
+
+
+async def _caller(request: Request) -> Caller:
+    caller: Caller = request.state.caller
+    return caller
 
 
 async def _paging(
@@ -57,7 +78,8 @@ def _repeatable(endpoint: Callable[..., object]) -> set[str]:
     }
 
 
-OpenCatalogue = Annotated[Catalogue, Depends(_catalogue)]
+OpenCatalogue = Annotated[Catalogue, Depends(_catalogue, scope="function")]
+Asker = Annotated[Caller, Depends(_caller)]
 PageWanted = Annotated[Paging, Depends(_paging)]
 CollectionName = Annotated[str, Path(description="The collection.", examples=["tiles"])]
 File = Annotated[UploadFile, WithJsonSchema({"type": "string", "format": "binary"})]
@@ -119,11 +141,21 @@ class RankingOptions(Options):
     colour: float | None = Field(
         None, ge=0, le=1, examples=[""], description="0: this pattern in any colour. 1: in this colour."
     )
+    group_by: str = optional_text(
+        "A field, such as `range`. Only the best material with each value is listed."
+    )
     exact: bool = Field(False, description="Scan every vector, however large the collection.")
 
-    def search_options(self) -> SearchOptions:
+    def search_options(self, caller: Caller) -> SearchOptions:
         """These options, as the catalogue takes them."""
         wanted = parse_object(self.filter, "filter") if self.filter else None
         return SearchOptions(
-            self.k, self.descriptor or None, self.metric or None, wanted, self.colour, self.exact
+            self.k,
+            self.descriptor or None,
+            self.metric or None,
+            wanted,
+            self.colour,
+            self.exact,
+            self.group_by or None,
+            caller.grant if caller.grant.public else None,
         )

@@ -68,7 +68,9 @@ class Observer:
             nonlocal status
             if message["type"] == "http.response.start":
                 status = message["status"]
-                MutableHeaders(scope=message).update({"X-Request-ID": request_id, **_SAFETY})
+                headers = MutableHeaders(scope=message)
+                for name, value in {"X-Request-ID": request_id, **_SAFETY}.items():
+                    headers.setdefault(name, value)
             await send(message)
 
         try:

@@ -9,7 +9,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
-from ..errors import InvalidRequestError, TexturefindError, TooLargeError, of_disk
+from ..errors import InvalidRequestError, RateLimitedError, TexturefindError, TooLargeError, of_disk
 from ..names import printable
 from ..schemas import Problem
 
@@ -19,12 +19,13 @@ DOCUMENTED: dict[int | str, dict[str, Any]] = {
     status: {"model": Problem, "description": meaning}
     for status, meaning in {
         401: "A key is needed, or is wrong",
-        403: "The key is read-only, or the request came from another site",
+        403: "The key may not do that, or the request came from another site",
         404: "No such thing",
         409: "The name is taken, or the descriptor is still filling",
         413: "Past a limit",
         415: "Not a picture",
         422: "An unusable picture or an invalid request",
+        429: "A customer or a public key is past its rate; see Retry-After",
         500: "Something stored is damaged",
         503: "Busy, or a model is missing, or a store is full or away; see Retry-After",
     }.items()
@@ -37,7 +38,12 @@ def problem(error: TexturefindError) -> JSONResponse:
     """The reply for an error."""
     if error.status >= HTTPStatus.INTERNAL_SERVER_ERROR and error.__cause__:
         log.warning("%s Cause: %s", error, error.__cause__)
-    return _reply(error.status, error.code, str(error), _HEADERS.get(error.status))
+    headers = (
+        {"Retry-After": str(error.seconds)}
+        if isinstance(error, RateLimitedError)
+        else _HEADERS.get(error.status)
+    )
+    return _reply(error.status, error.code, str(error), headers)
 
 
 def _reply(status: int, code: str, detail: str, headers: Any) -> JSONResponse:

@@ -1,12 +1,13 @@
 """Create, change and delete collections."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 
 from sqlalchemy import Connection, delete, insert, select, update
 from sqlalchemy.exc import IntegrityError
 
+from ..access.keys import follow_rename
 from ..errors import ConflictError, ModelUnavailableError
 from ..features import lookup, why_unavailable
 from ..index.spaces import answering, descriptor_names, spaces_of, why_unusable
@@ -17,7 +18,7 @@ from ..storage import orphans
 from ..storage.tables import Record, collections, held_files, images, materials
 from .core import Catalogue
 from .descriptors import set_descriptors
-from .lookups import collection_key, editing, find_collection
+from .lookups import collection_by_key, collection_key, editing, find_collection
 from .originals import count_faults
 from .pages import Paging
 
@@ -55,15 +56,16 @@ def get_collection(catalogue: Catalogue, *, name: str) -> Collection:
         return _present(connection, find_collection(connection, name))
 
 
-def list_collections(catalogue: Catalogue, *, paging: Paging) -> Page[Collection]:
-    """Collections, by name."""
+def list_collections(catalogue: Catalogue, *, only: Sequence[str], paging: Paging) -> Page[Collection]:
+    """Collections, by name: all, or `only` these."""
     with catalogue.database.read() as connection:
         live = select(collections).where(~collections.c.deleted)
+        live = live.where(collections.c.name.in_(only)) if only else live
         return paging.page(connection, live, collections.c.sort_key, lambda row: _present(connection, row))
 
 
 def update_collection(catalogue: Catalogue, *, name: str, changes: CollectionUpdate) -> Collection:
-    """Rename a collection, or change its descriptors."""
+    """Change a collection's name, its descriptors, or how long it keeps the photos of searches."""
     key = collection_key(catalogue, name)
     descriptors = list(dict.fromkeys(changes.descriptors or ()))
     _require(catalogue, set(descriptors) - set(get_collection(catalogue, name=name).descriptors))
@@ -71,10 +73,13 @@ def update_collection(catalogue: Catalogue, *, name: str, changes: CollectionUpd
     with editing(catalogue, key) as connection:
         if changes.name is not None:
             name = checked_name(changes.name, "collection")
+            follow_rename(connection, collection_by_key(connection, key).name, name)
             try:
                 connection.execute(this.values(name=name, sort_key=sort_key(name)))
             except IntegrityError:
                 raise _taken(name) from None
+        if changes.photo_days is not None:
+            connection.execute(this.values(photo_days=changes.photo_days))
         if descriptors:
             connection.execute(this.values(follows_defaults=False))
             set_descriptors(connection, key, descriptors)
@@ -138,6 +143,7 @@ def _present(connection: Connection, row: Record) -> Collection:
         materials=row.material_count,
         images=row.image_count,
         unreadable_images=count_faults(connection, row.key),
+        photo_days=row.photo_days,
         created=datetime.fromtimestamp(row.created, UTC),
     )
 

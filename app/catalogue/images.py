@@ -9,14 +9,16 @@ from ..errors import NotFoundError
 from ..index import vectors
 from ..index.spaces import descriptor_name, descriptor_of, is_installed, spaces_of
 from ..names import printable, tidy
-from ..schemas import Image, Page, Vectors
+from ..schemas import Grant, Image, Page, Vectors
 from ..storage import orphans, tables
 from ..storage.tables import LAST_POSITION, Record, images, materials, spaces
-from . import backfill, originals
+from . import backfill, filters, originals, thumbnails
 from .core import Catalogue
 from .lookups import collection_key, count, editing, find_collection
 from .pages import Paging
 
+CUSTOMERS_PHOTO = "customer-photo.jpg"
+"""The filename of a photo that came from a search. It is searched, but never shown to other customers."""
 IMAGES = select(images, materials.c.name.label("material"), materials.c.metadata).join(materials)
 
 
@@ -54,9 +56,24 @@ def read_original(catalogue: Catalogue, *, collection: str, image_id: str) -> tu
     return present(row), originals.stream(catalogue, row)
 
 
-def read_thumbnail(catalogue: Catalogue, *, collection: str, image_id: str) -> bytes:
-    """A small JPEG of the picture, or of the region that was uploaded."""
-    return originals.read_thumbnail(catalogue, _look_up(catalogue, collection, image_id))
+def read_thumbnail(
+    catalogue: Catalogue, *, collection: str, image_id: str, size: int, public: Grant | None
+) -> bytes:
+    """A JPEG of the picture, or of the region that was uploaded, with about `size`² pixels.
+
+    A `public` key gets only those that its searches could show.
+    """
+    with catalogue.database.read() as connection:
+        row = find_collection(connection, collection)
+        image = find_image(connection, row.key, image_id)
+        allowed = (
+            filters.allowed(catalogue, connection, row, public.filter) if public and public.filter else None
+        )
+    if public and (
+        image.filename == CUSTOMERS_PHOTO or (allowed is not None and image.material_key not in allowed)
+    ):
+        raise _no_image(image_id)
+    return thumbnails.resized(catalogue, image, size)
 
 
 def _look_up(catalogue: Catalogue, collection: str, image_id: str) -> Record:
@@ -140,8 +157,12 @@ def find_image(connection: Connection, collection_key: int, image_id: str) -> Re
     """The image's row of `IMAGES`."""
     row = connection.execute(IMAGES.where(images.c.id == printable(image_id))).first()
     if row is None or row.collection_key != collection_key:
-        raise NotFoundError(f"The collection has no image {image_id!r}. It may have been deleted.")
+        raise _no_image(image_id)
     return row
+
+
+def _no_image(image_id: str) -> NotFoundError:
+    return NotFoundError(f"The collection has no image {image_id!r}. It may have been deleted.")
 
 
 def present(row: Record) -> Image:

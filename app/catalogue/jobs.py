@@ -17,10 +17,10 @@ from .pages import Paging
 _JOBS = select(jobs, collections.c.name.label("collection")).join(collections).where(~collections.c.deleted)
 
 
-def get_job(catalogue: Catalogue, *, job_id: str) -> Job:
-    """A job's progress, with every failure and warning so far."""
+def get_job(catalogue: Catalogue, *, job_id: str, only: Sequence[str] = ()) -> Job:
+    """A job's progress, with every failure and warning so far. `only` limits the collections."""
     with catalogue.database.read() as connection:
-        row = _find(connection, job_id)
+        row = _find(connection, job_id, only)
         notes = connection.execute(
             select(job_notes).where(job_notes.c.job_key == row.key).order_by(job_notes.c.key)
         )
@@ -36,10 +36,10 @@ def list_jobs(catalogue: Catalogue, *, collection: str, unfinished: bool, paging
         )
 
 
-def cancel_job(catalogue: Catalogue, *, job_id: str) -> Job:
+def cancel_job(catalogue: Catalogue, *, job_id: str, only: Sequence[str] = ()) -> Job:
     """Stop an import. What it has stored stays."""
     with catalogue.database.read() as connection:
-        row = _find(connection, job_id)
+        row = _find(connection, job_id, only)
     if row.kind == "fill":
         raise ConflictError("A fill cannot be cancelled. Remove the descriptor from the collection instead.")
     with editing(catalogue, row.collection_key) as connection:
@@ -48,9 +48,9 @@ def cancel_job(catalogue: Catalogue, *, job_id: str) -> Job:
     return get_job(catalogue, job_id=job_id)
 
 
-def _find(connection: Connection, job_id: str) -> Record:
+def _find(connection: Connection, job_id: str, only: Sequence[str]) -> Record:
     row = connection.execute(_JOBS.where(jobs.c.id == printable(job_id))).first()
-    if row is None:
+    if row is None or (only and row.collection not in only):
         raise NotFoundError(f"There is no job {job_id!r}. Jobs go when their collection is deleted.")
     return row
 

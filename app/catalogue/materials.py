@@ -16,6 +16,7 @@ from .lookups import collection_key, count, editing, find_collection
 from .metadata import as_number, checked, flatten, indexed
 from .pages import Paging
 
+KEY_FIELDS = ("sku", "handle")
 _BY_NAME = select(materials).where(
     materials.c.collection_key == bindparam("collection"), materials.c.name == bindparam("material")
 )
@@ -111,6 +112,20 @@ def merge_materials(catalogue: Catalogue, *, collection: str, merge: Merge) -> M
             move_image(connection, image, target.key)
         set_shop_key(connection, target, target.shop_key or source.shop_key or "")
         return _summary(connection, target.key)
+
+
+def find_by_key(connection: Connection, collection_key: int, shop_key: str) -> Record | None:
+    """The material with this key, or else the first with this SKU or handle among its metadata."""
+    if row := keyed(connection, collection_key, tidy(shop_key)):
+        return row
+    spellings = [indexed(tidy(shop_key)), *([shop_key] if shop_key.isascii() and shop_key.isdigit() else [])]
+    coded = attributes.c.field.in_([indexed(field) for field in KEY_FIELDS]) & attributes.c.value.in_(
+        spellings
+    )
+    owners = select(attributes.c.material_key).where(attributes.c.collection_key == collection_key, coded)
+    return connection.execute(
+        select(materials).where(materials.c.key.in_(owners)).order_by(materials.c.key)
+    ).first()
 
 
 def named(connection: Connection, collection_key: int, name: str) -> Record | None:

@@ -1,7 +1,6 @@
-"""Read images' originals and thumbnails, never trusting the disk.
+"""Read images' originals, never trusting the disk.
 
 An original is checked against its digest, and a fault is recorded on its images until it is repaired.
-A thumbnail is a cache: one that is missing or damaged is made again.
 """
 
 from collections.abc import Iterator
@@ -9,14 +8,8 @@ from contextlib import contextmanager, suppress
 
 from sqlalchemy import Connection, bindparam, func, select, update
 
-from .. import caches
-from ..arrays import Pixels
 from ..errors import DamagedError, NotFoundError, TexturefindError, UnavailableError
-from ..features.picture import read_whole
-from ..imaging.encode import to_jpeg
-from ..imaging.region import Region
-from ..storage import orphans
-from ..storage.files import original_name, thumbnail_name
+from ..storage.files import original_name
 from ..storage.tables import Record, collections, images
 from .core import Catalogue
 from .lookups import editing
@@ -76,28 +69,3 @@ def stream(catalogue: Catalogue, image: Record) -> Iterator[bytes]:
         if fault := catalogue.files.fault_of(image.sha256):
             raise DamagedError(fault)
     return catalogue.files.stream(original_name(image.sha256))
-
-
-def stored_thumbnail(pixels: Pixels) -> bytes:
-    """The file to store for a picture at working size."""
-    return caches.sealed(to_jpeg(pixels))
-
-
-def read_thumbnail(catalogue: Catalogue, image: Record) -> bytes:
-    """A small JPEG of the picture, or of the region that was uploaded."""
-    name = thumbnail_name(image.id)
-    with suppress(DamagedError):
-        if jpeg := caches.unsealed(catalogue.files.read(name)):
-            return jpeg
-    with catalogue.workers.spare_core():
-        pixels = read_whole(read(catalogue, image), Region.parse(image.region) if image.region else None)
-    with (
-        suppress(UnavailableError, NotFoundError),
-        orphans.writing(catalogue.database, [(name, None)]) as declared,
-    ):
-        catalogue.files.write(name, stored_thumbnail(pixels), durable=False)
-        with editing(catalogue, image.collection_key) as connection:
-            orphans.adopt(connection, declared)
-            if not connection.scalar(select(images.c.key).where(images.c.key == image.key)):
-                orphans.release(connection, [(name, None)])
-    return to_jpeg(pixels)

@@ -19,14 +19,20 @@ class Paging:
 
     cursor: str | None = None
     limit: int = 100
+    descending: bool = False
 
     def rows(
         self, connection: Connection, statement: "Select[*tuple[Any, ...]]", order: Column[Any]
     ) -> tuple[list[Record], str | None]:
         """This page's rows by the unique column `order`, and the next page's cursor."""
         if self.cursor:
-            statement = statement.where(order > self._position(self.cursor, order))
-        rows = list(connection.execute(statement.order_by(order).limit(self.limit + 1)))
+            position = self._position(self.cursor, order)
+            statement = statement.where(order < position if self.descending else order > position)
+        rows = list(
+            connection.execute(
+                statement.order_by(order.desc() if self.descending else order).limit(self.limit + 1)
+            )
+        )
         if len(rows) <= self.limit:
             return rows, None
         return rows[:-1], str(rows[-2]._mapping[order]).encode().hex()

@@ -20,12 +20,13 @@ from ..schemas import Image, Metadata, Role
 from ..storage import orphans
 from ..storage.files import original_name, thumbnail_name
 from ..storage.tables import LAST_POSITION, Record, held_files, images, materials
-from . import backfill, corrections, lookups, originals
+from . import backfill, corrections, lookups
 from .core import Catalogue
 from .images import IMAGES, present
 from .indexing import Indexed, Surveyed, add_vectors, index_surface, survey_image
 from .lookups import count, editing
 from .materials import merge_material
+from .thumbnails import stored_thumbnail
 
 _SAME = IMAGES.where(
     materials.c.collection_key == bindparam("collection"),
@@ -140,7 +141,7 @@ def prepare(
         "position": upload.position,
     }
     indexed = index_surface(survey, where, [] if upload.role == "display" else names)
-    thumbnail = originals.stored_thumbnail(read_whole(data, upload.region) if mark else survey.untrimmed)
+    thumbnail = stored_thumbnail(read_whole(data, upload.region) if mark else survey.untrimmed)
     return replace(prepared, content=_Content(thumbnail, columns, indexed))
 
 

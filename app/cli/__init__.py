@@ -18,6 +18,7 @@ from . import (
     fit_boundaries,
     fit_confidence,
     fit_priors,
+    history,
     identify,
     images,
     imports,
@@ -38,7 +39,7 @@ cli = typer.Typer(
 
 _PANELS: dict[str, list[Callable[..., None]]] = {
     "Start": [serve.serve, demo.demo],
-    "Search": [search.search, identify.identify, search.similar, search.duplicates],
+    "Search": [search.search, identify.identify, search.similar, search.duplicates, history.searches],
     "Catalogue": [imports.import_, imports.undo, exports.export],
     "Study": [
         describe.descriptors,

@@ -48,13 +48,18 @@ def show(collection: Collection, url: Url = None, key: Key = None) -> None:
 def update(
     collection: Collection,
     name: Annotated[str | None, typer.Option(help="A new name.")] = None,
+    photo_days: Annotated[
+        int | None, typer.Option(help="Keep searches' photos so long. 0: not at all.")
+    ] = None,
     descriptors: Descriptors = None,
     url: Url = None,
     key: Key = None,
 ) -> None:
-    """Rename a collection, or replace its whole list of descriptors."""
+    """Change a collection's name, its whole list of descriptors, or how long it keeps photos."""
     with Client(url, key) as client:
-        print_json(client.update_collection(collection, name=name, descriptors=descriptors))
+        print_json(
+            client.update_collection(collection, name=name, descriptors=descriptors, photo_days=photo_days)
+        )
 
 
 @commands.command()

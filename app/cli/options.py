@@ -28,6 +28,7 @@ Descriptors = Annotated[list[str] | None, typer.Option("--descriptor", help="Rep
 Metric = Annotated[str | None, typer.Option(help="l1, l0.2, fc3, or the descriptor's own (the default).")]
 Filter = Annotated[str | None, typer.Option("--filter", metavar="JSON", help='Such as \'{"kind": "tile"}\'.')]
 Colour = Annotated[float | None, typer.Option(help="0: this pattern in any colour. 1: in this colour.")]
+GroupBy = Annotated[str | None, typer.Option(metavar="FIELD", help="List only the best with each value.")]
 Exact = Annotated[bool, typer.Option("--exact", help="Scan every vector.")]
 DataDir = Annotated[
     Path | None,

@@ -1,5 +1,6 @@
 """Rank materials."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -14,6 +15,7 @@ from .options import (
     Descriptor,
     Exact,
     Filter,
+    GroupBy,
     Key,
     Metric,
     Region,
@@ -34,6 +36,7 @@ def search(
     ] = None,
     wanted: Filter = None,
     colour: Colour = None,
+    group_by: GroupBy = None,
     exact: Exact = False,
     as_json: AsJson = False,
     url: Url = None,
@@ -51,6 +54,7 @@ def search(
             point=point,
             filter=wanted,
             colour=colour,
+            group_by=group_by,
             exact=exact,
         )
     print_ranking(ranking, as_json)
@@ -58,27 +62,34 @@ def search(
 
 def similar(
     collection: Collection,
-    image_id: str,
+    image_id: Annotated[str | None, typer.Argument(help="Or give --material or --shop-key.")] = None,
+    material: Annotated[str | None, typer.Option(help="A material's name.")] = None,
+    shop_key: Annotated[str | None, typer.Option(help="A material's key, SKU or handle.")] = None,
     k: Count = 10,
     descriptor: Descriptor = None,
     metric: Metric = None,
     wanted: Filter = None,
     colour: Colour = None,
+    group_by: GroupBy = None,
     exact: Exact = False,
     as_json: AsJson = False,
     url: Url = None,
     key: Key = None,
 ) -> None:
-    """Rank the other materials by a stored image."""
+    """Rank the other materials by a stored image or a material."""
     with Client(url, key) as client:
-        ranking = client.similar(
-            collection,
-            image_id,
+        find = (
+            partial(client.similar, collection, image_id)
+            if image_id
+            else partial(client.substitutes, collection, material, key=shop_key)
+        )
+        ranking = find(
             k=k,
             descriptor=descriptor,
             metric=metric,
             filter=wanted,
             colour=colour,
+            group_by=group_by,
             exact=exact,
         )
     print_ranking(ranking, as_json)

@@ -1,6 +1,7 @@
 """A typed client for every route. It speaks only HTTP."""
 
 from .catalogue import CatalogueMethods
+from .history import HistoryMethods
 from .searching import SearchMethods
 from .service import ServiceMethods
 from .transfer import TransferMethods
@@ -9,7 +10,7 @@ from .transport import ApiError, File
 __all__ = ["ApiError", "Client", "File"]
 
 
-class Client(CatalogueMethods, SearchMethods, TransferMethods, ServiceMethods):
+class Client(CatalogueMethods, SearchMethods, TransferMethods, HistoryMethods, ServiceMethods):
     """Talks to a texturefind service. A refusal raises `ApiError`; a busy service is first asked again.
 
     Args:

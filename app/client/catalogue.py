@@ -18,6 +18,11 @@ class CatalogueMethods(Transport):
     def ensure_collection(self, name: str, descriptors: Sequence[str] | None = None) -> schemas.Collection:
         """The collection with this name, made if need be."""
         try:
+            return self.collection(name)
+        except ApiError as error:
+            if error.code != "not_found":
+                raise
+        try:
             return self.create_collection(name, descriptors)
         except ApiError as error:
             if error.code != "conflict":
@@ -33,12 +38,16 @@ class CatalogueMethods(Transport):
         return self._call(schemas.Collection, "GET", path_of(name))
 
     def update_collection(
-        self, collection: str, *, name: str | None = None, descriptors: Sequence[str] | None = None
+        self,
+        collection: str,
+        *,
+        name: str | None = None,
+        descriptors: Sequence[str] | None = None,
+        photo_days: int | None = None,
     ) -> schemas.Collection:
-        """Rename a collection, or replace its list of descriptors."""
-        return self._call(
-            schemas.Collection, "PATCH", path_of(collection), json={"name": name, "descriptors": descriptors}
-        )
+        """Rename a collection, replace its list of descriptors, or set how long it keeps searches' photos."""
+        changes = {"name": name, "descriptors": descriptors, "photo_days": photo_days}
+        return self._call(schemas.Collection, "PATCH", path_of(collection), json=changes)
 
     def delete_collection(self, name: str) -> None:
         """Remove a collection with all its pictures."""
@@ -164,9 +173,11 @@ class CatalogueMethods(Transport):
         """The bytes that were uploaded."""
         return self._send("GET", path_of(collection, "images", image_id, "file")).content
 
-    def thumbnail(self, collection: str, image_id: str) -> bytes:
-        """A small JPEG."""
-        return self._send("GET", path_of(collection, "images", image_id, "thumbnail")).content
+    def thumbnail(self, collection: str, image_id: str, *, size: int | None = None) -> bytes:
+        """A JPEG of about `size`² pixels. Default: 256."""
+        return self._send(
+            "GET", path_of(collection, "images", image_id, "thumbnail"), params={"size": size}
+        ).content
 
     def vectors(self, collection: str, image_id: str) -> schemas.Vectors:
         """An image's stored descriptors."""

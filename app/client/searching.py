@@ -18,9 +18,11 @@ class SearchMethods(Transport):
         metric: str | None = None,
         filter: Filter | None = None,
         colour: float | None = None,
+        group_by: str | None = None,
         exact: bool | None = None,
         region: Numbers | None = None,
         point: Numbers | None = None,
+        remember: bool | None = None,
     ) -> schemas.Ranking:
         """Rank a collection's materials by one or more photos of one material.
 
@@ -32,20 +34,14 @@ class SearchMethods(Transport):
             metric: `l1`, `l0.2`, `fc3`, or the descriptor's own, which is the default.
             filter: Return only the materials whose metadata meets these conditions.
             colour: From 0 (this pattern in any colour) to 1 (in this colour).
+            group_by: List only the best material with each value of this field.
             exact: Scan every vector, however large the collection.
             region: Search this rectangle: x, y, width and height in pixels of the upright photo.
             point: Search the surface under this x, y.
+            remember: Whether the search goes into the history, as it does by default.
         """
-        options = {
-            "k": k,
-            "descriptor": descriptor,
-            "metric": metric,
-            "filter": filter,
-            "colour": colour,
-            "exact": exact,
-            "region": region,
-            "point": point,
-        }
+        options = _ranking(k, descriptor, metric, filter, colour, group_by, exact)
+        options |= {"region": region, "point": point, "remember": remember}
         return self._call(schemas.Ranking, "POST", path_of(collection, "search"), files, data=options)
 
     def similar(
@@ -58,20 +54,35 @@ class SearchMethods(Transport):
         metric: str | None = None,
         filter: Filter | None = None,
         colour: float | None = None,
+        group_by: str | None = None,
         exact: bool | None = None,
     ) -> schemas.Ranking:
         """Rank the other materials by a stored image. The options are those of `search`."""
-        options = {
-            "k": k,
-            "descriptor": descriptor,
-            "metric": metric,
-            "filter": filter,
-            "colour": colour,
-            "exact": exact,
-        }
+        options = _ranking(k, descriptor, metric, filter, colour, group_by, exact)
         return self._call(
             schemas.Ranking, "GET", path_of(collection, "images", image_id, "similar"), params=options
         )
+
+    def substitutes(
+        self,
+        collection: str,
+        material: str | None = None,
+        *,
+        key: str | None = None,
+        k: int | None = None,
+        descriptor: str | None = None,
+        metric: str | None = None,
+        filter: Filter | None = None,
+        colour: float | None = None,
+        group_by: str | None = None,
+        exact: bool | None = None,
+    ) -> schemas.Ranking:
+        """Rank the other materials by the one with this name or `key`. The options are those of `search`."""
+        options = _ranking(k, descriptor, metric, filter, colour, group_by, exact) | {
+            "material": material,
+            "key": key,
+        }
+        return self._call(schemas.Ranking, "GET", path_of(collection, "similar"), params=options)
 
     def identify(
         self,
@@ -83,18 +94,19 @@ class SearchMethods(Transport):
         metric: str | None = None,
         filter: Filter | None = None,
         colour: float | None = None,
+        group_by: str | None = None,
         exact: bool | None = None,
+        remember: bool | None = None,
     ) -> schemas.Scene:
         """Find each large surface of a photo, and search each. The options are those of `search`."""
-        options = {
-            "k": k,
-            "descriptor": descriptor,
-            "metric": metric,
-            "filter": filter,
-            "colour": colour,
-            "exact": exact,
-        }
-        return self._call(schemas.Scene, "POST", path_of(collection, "identify"), [file], data=options)
+        options = _ranking(k, descriptor, metric, filter, colour, group_by, exact)
+        return self._call(
+            schemas.Scene,
+            "POST",
+            path_of(collection, "identify"),
+            [file],
+            data=options | {"remember": remember},
+        )
 
     def duplicates(
         self,
@@ -168,3 +180,9 @@ class SearchMethods(Transport):
     def preview(self, file: File) -> bytes:
         """A JPEG of a picture as the service sees it."""
         return self._send("POST", "/preview", [file]).content
+
+
+def _ranking(*values: object) -> dict[str, object]:
+    return dict(
+        zip(("k", "descriptor", "metric", "filter", "colour", "group_by", "exact"), values, strict=True)
+    )

@@ -1,5 +1,6 @@
-"""The demo, health and sessions."""
+"""The demo, health, sessions and keys."""
 
+from collections.abc import Sequence
 from urllib.parse import quote
 
 from .. import schemas
@@ -40,3 +41,36 @@ class ServiceMethods(Transport):
     def metrics(self) -> str:
         """Prometheus text."""
         return self._send("GET", "/metrics").text
+
+    def widget(self) -> str:
+        """The widget's script."""
+        return self._send("GET", "/widget.js").text
+
+    def create_key(
+        self,
+        name: str,
+        *,
+        read_only: bool = False,
+        collections: Sequence[str] = (),
+        public: bool = False,
+        origins: Sequence[str] = (),
+        fields: Sequence[str] = (),
+        filter: schemas.Metadata | None = None,
+    ) -> schemas.Key:
+        """Make a key, for all collections or only these. A `public` one has origins, fields and a filter."""
+        grant = {
+            "collections": collections,
+            "public": public,
+            "origins": origins,
+            "fields": fields,
+            "filter": filter,
+        }
+        return self._call(schemas.Key, "POST", "/keys", json=grant | {"name": name, "read_only": read_only})
+
+    def keys(self) -> list[schemas.Key]:
+        """Every key that was ever made."""
+        return [schemas.Key(**item) for item in self._send("GET", "/keys").json()]
+
+    def revoke_key(self, name: str) -> None:
+        """Shut a key out at once."""
+        self._send("DELETE", f"/keys/{quote(name, safe='')}")

@@ -66,7 +66,13 @@ class Transport:
     def _call(
         self, reply: type[_Reply], method: str, path: str, files: Sequence[File] = (), **rest: Any
     ) -> _Reply:
-        return reply.model_validate_json(self._send(method, path, files, **rest).content)
+        response = self._send(method, path, files, **rest)
+        value = reply.model_validate_json(response.content)
+        return (
+            value.model_copy(update={"search_id": response.headers["search-id"]})
+            if "search-id" in response.headers
+            else value
+        )
 
     def _pages(self, reply: type[schemas.Page[_Reply]], path: str, **options: object) -> Iterator[_Reply]:
         cursor = None

@@ -68,3 +68,30 @@ class Workers:
     def close(self) -> None:
         """Finish what was begun."""
         self._pool.shutdown()
+
+
+class OwnThread(Workers):
+    """The same cores, for a request that must not queue for the pool or keep others waiting for it."""
+
+    def __init__(self, shared: Workers) -> None:
+        self._shared = shared
+
+    def run(
+        self,
+        work: Callable[_Parameters, _Result],
+        *arguments: _Parameters.args,
+        **options: _Parameters.kwargs,
+    ) -> _Result:
+        """Call `work` here."""
+        with self._shared._requesting(1):
+            return work(*arguments, **options)
+
+    def map(self, work: Callable[[_Item], _Result], items: Iterable[_Item]) -> list[_Result]:
+        """`run` for each item, one after the other."""
+        return [self.run(work, item) for item in items]
+
+    @contextmanager
+    def spare_core(self) -> Iterator[None]:
+        """The request has its core already."""
+        with self._shared._requesting(1):
+            yield

@@ -1,5 +1,6 @@
 """What the API takes and gives. The service and the client share these."""
 
+from .access import Grant, Key, KeyCreate
 from .catalogue import (
     Collection,
     CollectionCreate,
@@ -16,6 +17,7 @@ from .catalogue import (
     TypedNumber,
 )
 from .common import Metadata, Page, Problem
+from .history import Choice, Notice, Search, SearchSummary, Wanted
 from .imports import Change, Column, Failure, Job, JobState, Layout, Plan, Summary, Use
 from .search import (
     DescriptorInfo,
@@ -33,6 +35,7 @@ from .service import Demo, DemoSample, Health, Session
 
 __all__ = [
     "Change",
+    "Choice",
     "Collection",
     "CollectionCreate",
     "CollectionUpdate",
@@ -45,17 +48,21 @@ __all__ = [
     "Duplicate",
     "Failure",
     "Findings",
+    "Grant",
     "Health",
     "Image",
     "ImageUpdate",
     "Job",
     "JobState",
+    "Key",
+    "KeyCreate",
     "Layout",
     "Material",
     "MaterialUpdate",
     "Merge",
     "Metadata",
     "MetadataField",
+    "Notice",
     "Page",
     "Plan",
     "Problem",
@@ -64,6 +71,8 @@ __all__ = [
     "Role",
     "Scene",
     "SceneRegion",
+    "Search",
+    "SearchSummary",
     "Session",
     "Summary",
     "Surface",
@@ -71,4 +80,5 @@ __all__ = [
     "Use",
     "Vectors",
     "Verdict",
+    "Wanted",
 ]

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from ..limits import MAX_PAGE_ITEMS
+from ..limits import MAX_HISTORY_DAYS, MAX_PAGE_ITEMS
 from .common import Metadata, Request
 
 Role = Literal["surface", "display"]
@@ -31,6 +31,9 @@ class CollectionUpdate(Request):
     descriptors: list[str] | None = Field(
         None, min_length=1, description="The whole new list. New ones are filled in from the originals."
     )
+    photo_days: int | None = Field(
+        None, ge=0, le=MAX_HISTORY_DAYS, description="How long to keep the photos of searches. 0: not at all."
+    )
 
 
 class Collection(BaseModel):
@@ -49,6 +52,7 @@ class Collection(BaseModel):
     materials: int
     images: int
     unreadable_images: int = Field(description="How many have a `fault`. Searches may miss them.")
+    photo_days: int
     created: datetime
 
 

@@ -3,6 +3,7 @@
 from typing import Literal
 
 from pydantic import BaseModel, Field
+from pydantic.json_schema import SkipJsonSchema
 
 from .catalogue import Surface
 from .common import Metadata
@@ -14,7 +15,9 @@ class Result(BaseModel):
     """A material, at the distance of its best image."""
 
     material: str = Field(examples=["Oak 12"])
+    key: str | None = Field(description="The shop's own SKU or handle.")
     image_id: str
+    thumbnail_url: str = Field("", description="It needs no header. Add `&size=` for another size.")
     distance: float = Field(examples=[0.21])
     confidence: float | None = Field(description="The probability that it is the one.", examples=[0.97])
     metadata: Metadata
@@ -32,7 +35,12 @@ class Findings(BaseModel):
     results: list[Result]
 
 
-class Ranking(Findings):
+class _Recorded(BaseModel):
+    search_id: SkipJsonSchema[str | None] = Field(None, exclude=True)
+    """For the client: the reply's header `Search-ID`, which names the search in the history."""
+
+
+class Ranking(Findings, _Recorded):
     """The reply to a search."""
 
     descriptor: str = Field(examples=["robust"])
@@ -47,7 +55,7 @@ class SceneRegion(Findings, Surface):
     """A large part of a photo that shows one material."""
 
 
-class Scene(BaseModel):
+class Scene(_Recorded):
     """The regions of a photo, largest first."""
 
     descriptor: str = Field(examples=["robust"])

@@ -31,3 +31,4 @@ class Session(BaseModel):
 
     key_required: bool
     can_write: bool
+    manages_keys: bool

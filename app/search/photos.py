@@ -1,24 +1,18 @@
-"""Search by photos, or by a stored image."""
+"""Search by photos."""
 
 import math
 from collections.abc import Sequence
 from typing import IO, NamedTuple
 
 import numpy as np
-from sqlalchemy import select
 
 from ..arrays import Floats
-from ..catalogue import originals
 from ..catalogue.core import Catalogue
-from ..catalogue.images import find_image
-from ..catalogue.indexing import survey_image
 from ..errors import TexturefindError, TooLargeError
 from ..imaging.region import Mark, Point
-from ..index import vectors
 from ..index.interface import Query
-from ..limits import MAX_SHOTS
+from ..limits import MAX_PUBLIC_SHOTS, MAX_SHOTS
 from ..schemas import Ranking, Surface
-from ..storage import tables
 from ..surfaces.describing import Described
 from ..surfaces.kinds import Layout
 from ..surfaces.survey import Survey
@@ -51,8 +45,8 @@ def search(
 
     Each file comes with its name, so that an error can say which of several is meant.
     """
-    if len(files) > MAX_SHOTS:
-        raise TooLargeError(f"A search takes at most {MAX_SHOTS} pictures, not {len(files)}.")
+    if len(files) > (most := MAX_PUBLIC_SHOTS if options.public else MAX_SHOTS):
+        raise TooLargeError(f"A search takes at most {most} pictures, not {len(files)}.")
 
     def work(scope: Scope) -> Ranking:
         def take(number: int) -> _Shot:
@@ -68,28 +62,6 @@ def search(
         together = np.stack([shot.vector for shot in shots])
         where = {"surface": shots[0].surface, "other_surfaces": shots[0].other_surfaces}
         return rank(catalogue, scope, together).model_copy(update=where)
-
-    return in_scope(catalogue, collection, options, work)
-
-
-def similar(catalogue: Catalogue, *, collection: str, image_id: str, options: SearchOptions) -> Ranking:
-    """Rank the other materials by a stored image."""
-
-    def work(scope: Scope) -> Ranking:
-        descriptor = scope.measure.descriptor
-        with catalogue.database.read() as connection:
-            image = find_image(connection, scope.collection.key, image_id)
-            own = tables.vectors.c.image_key == image.key, tables.vectors.c.space_key == scope.space.key
-            data = connection.scalar(select(tables.vectors.c.data).where(*own))
-
-        def describe() -> Floats:
-            original = originals.read(catalogue, image)
-            survey, mark = survey_image(original, image.region, image.mark, network=scope.network)
-            return Described(survey, survey.subject(mark)).query(descriptor)[None]
-
-        # A display picture has no stored vectors.
-        shot = vectors.to_matrix([data])[:, : descriptor.size] if data else catalogue.workers.run(describe)
-        return rank(catalogue, scope, shot, exclude=image.material_key)
 
     return in_scope(catalogue, collection, options, work)
 
@@ -126,7 +98,11 @@ def _likeliest(catalogue: Catalogue, scope: Scope, survey: Survey) -> Described:
 
     def cost(each: Described) -> float:
         query = Query(
-            each.vector(scope.measure.descriptor)[None], scope.measure, 1, exact=scope.options.exact
+            each.vector(scope.measure.descriptor)[None],
+            scope.measure,
+            1,
+            scope.visible,
+            exact=scope.options.exact,
         )
         distance = min((hit.distance for hit in nearest(catalogue, scope, query)), default=0)
         return distance - _PROMINENCE_WEIGHT * math.log(shares[each.surface] + 1e-3)

@@ -12,16 +12,26 @@ from ..catalogue.core import Catalogue
 from ..errors import BusyError
 from ..index import vectors
 from ..index.interface import Hit, Query, Space
-from ..schemas import Ranking, Result
+from ..schemas import Ranking
 from ..storage import tables
 from ..storage.tables import Record, images, materials
 from .confidence import RIVALS, judge, verdict_of
+from .results import Ranked, as_results, depths, one_of_each_group
 from .scope import Scope, SearchOptions, open_scope, reopen_scope
 
 _ATTEMPTS = 20
 _KEYS_A_QUERY = 10_000
 _FOUND = (
-    select(images.c.key, images.c.id, materials.c.name, materials.c.metadata, tables.vectors.c.data)
+    select(
+        images.c.key,
+        images.c.id,
+        images.c.filename,
+        images.c.material_key,
+        materials.c.name,
+        materials.c.shop_key,
+        materials.c.metadata,
+        tables.vectors.c.data,
+    )
     .join_from(images, materials)
     .join(tables.vectors, tables.vectors.c.image_key == images.c.key)
     .where(tables.vectors.c.space_key == bindparam("space"))
@@ -52,49 +62,57 @@ def rank(catalogue: Catalogue, scope: Scope, shots: Floats, exclude: int | None 
     Ties go by name. Results are judged against the nearest of the whole collection, so a filter raises no
     one's confidence.
     """
-    for _ in range(_ATTEMPTS):
-        options, measure = scope.options, scope.measure
-        query = Query(shots, measure, max(options.k, RIVALS), scope.allowed, exclude, options.exact)
-        hits = rivals = nearest(catalogue, scope, query)
-        if scope.allowed is not None and measure.is_calibrated:
-            rivals = nearest(catalogue, scope, replace(query, k=RIVALS, materials=None))
-        wanted = {hit.image: hit for hit in (*rivals, *hits)}
-        found = look_up(catalogue, scope.space, list(wanted.values()))
-        if len(found) == len(wanted) and (rivals or not _moved_on(catalogue, scope)):
+    for depth in depths(scope.options):
+        query = Query(shots, scope.measure, max(depth, RIVALS), scope.allowed, exclude, scope.options.exact)
+        scope, hits, everyone, found = _candidates(catalogue, scope, query)
+        probabilities = judge(scope.measure, shots, stored_vectors(scope, everyone, found))
+        allowed = np.isin([hit.image for hit in everyone], [hit.image for hit in hits])
+        ranked = [
+            Ranked(found[hit.image], hit.distance, None if probabilities is None else probabilities[place])
+            for place, hit in enumerate(everyone)
+            if allowed[place]
+        ]
+        if len(listed := one_of_each_group(ranked, scope.options)) == scope.options.k or len(hits) < query.k:
             break
-        # A hit was deleted during the search.
-        scope = _reopened(catalogue, scope)
-    else:
-        raise BusyError("The best matches keep being deleted during the search. Try again.")
-
-    everyone = sorted(wanted.values(), key=lambda hit: (hit.distance, found[hit.image].name))
-    probabilities = judge(measure, shots, stored_vectors(scope, everyone, found))
-    allowed = np.isin([hit.image for hit in everyone], [hit.image for hit in hits])
-    results = [
-        Result(
-            material=found[hit.image].name,
-            image_id=found[hit.image].id,
-            distance=hit.distance,
-            confidence=None if probabilities is None else probabilities[place],
-            metadata=found[hit.image].metadata,
-        )
-        for place, hit in enumerate(everyone)
-        if allowed[place]
-    ]
     verdict, hidden = None, False
     if probabilities is not None:
         verdict = verdict_of(probabilities[allowed])
         hidden = not allowed[:1].all() and verdict_of(probabilities[~allowed]) != "absent"
     return Ranking(
-        descriptor=measure.descriptor.name,
-        metric=measure.metric,
-        colour=measure.colour,
+        descriptor=scope.measure.descriptor.name,
+        metric=scope.measure.metric,
+        colour=scope.measure.colour,
         match=None if verdict is None else verdict == "found",
         verdict=verdict,
         hidden_by_filter=hidden,
         unreadable_images=scope.unreadable_images,
-        results=results[: options.k],
+        results=as_results(catalogue, listed, scope.options.public),
     )
+
+
+def _candidates(
+    catalogue: Catalogue, scope: Scope, query: Query
+) -> tuple[Scope, list[Hit], list[Hit], dict[int, Record]]:
+    """The scope by now, the query's hits, those with their unfiltered rivals in order, and all their rows."""
+    for _ in range(_ATTEMPTS):
+        hits = rivals = nearest(
+            catalogue, scope, replace(query, measure=scope.measure, materials=scope.allowed)
+        )
+        if scope.options.filter and scope.measure.is_calibrated:
+            rivals = nearest(
+                catalogue, scope, replace(query, measure=scope.measure, k=RIVALS, materials=scope.visible)
+            )
+        wanted = {hit.image: hit for hit in (*rivals, *hits)}
+        found = look_up(catalogue, scope.space, list(wanted.values()))
+        if len(found) == len(wanted) and (rivals or not _moved_on(catalogue, scope)):
+            return (
+                scope,
+                hits,
+                sorted(wanted.values(), key=lambda hit: (hit.distance, found[hit.image].name)),
+                found,
+            )
+        scope = _reopened(catalogue, scope)  # A hit was deleted during the search.
+    raise BusyError("The best matches keep being deleted during the search. Try again.")
 
 
 def nearest(catalogue: Catalogue, scope: Scope, query: Query) -> list[Hit]:

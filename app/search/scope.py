@@ -2,19 +2,22 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 from sqlalchemy import Connection
 
+from ..access.fields import is_listed
 from ..arrays import Integers
 from ..catalogue import filters
 from ..catalogue.core import Catalogue
 from ..catalogue.lookups import collection_by_key, find_collection
 from ..catalogue.originals import count_faults
-from ..errors import ConflictError, InvalidRequestError
+from ..errors import ConflictError, ForbiddenError, InvalidRequestError
 from ..index import vectors
 from ..index.dissimilarity import Measure
 from ..index.interface import Space
 from ..index.spaces import choose_space, spaces_of, usable, uses_network
-from ..schemas import Metadata
+from ..limits import MAX_PUBLIC_RESULTS
+from ..schemas import Grant, Metadata
 from ..storage.tables import Record
 
 
@@ -28,6 +31,9 @@ class SearchOptions:
     filter: Metadata | None = None
     colour: float | None = None
     exact: bool = False
+    group_by: str | None = None
+    public: Grant | None = None
+    """The grant of a public key. Whatever it does not show is as if it were not there."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +46,8 @@ class Scope:
     measure: Measure
     allowed: Integers | None
     """The keys of the materials that pass the filter, if there is one."""
+    visible: Integers | None
+    """The same for a public key's own filter, which `allowed` heeds too."""
     network: bool
     """Whether the collection finds surfaces with the network."""
     unreadable_images: int
@@ -47,8 +55,20 @@ class Scope:
 
 def open_scope(catalogue: Catalogue, collection: str, options: SearchOptions) -> Scope:
     """Settle a search's options against the collection as it is now."""
+    if options.public:
+        _check_public(options, options.public)
     with catalogue.database.read() as connection:
         return _read_scope(catalogue, connection, find_collection(connection, collection), options)
+
+
+def _check_public(options: SearchOptions, grant: Grant) -> None:
+    if options.k > MAX_PUBLIC_RESULTS:
+        raise InvalidRequestError(f"A public key may ask for at most {MAX_PUBLIC_RESULTS} results.")
+    if options.exact or options.metric:
+        raise ForbiddenError("A public key cannot choose `exact` or `metric`.")
+    for field in (*(options.filter or ()), *filter(None, [options.group_by])):
+        if not is_listed(field, grant.fields):
+            raise ForbiddenError(f"This key does not list the field {field!r}.")
 
 
 def reopen_scope(catalogue: Catalogue, scope: Scope) -> Scope:
@@ -68,8 +88,12 @@ def _read_scope(
     stored = spaces_of(connection, collection.key)
     space = vectors.read_space(connection, choose_space(stored, options.descriptor).key)
     measure = Measure.choose(space.descriptor, space.statistics, options.metric, options.colour)
-    allowed = filters.allowed(catalogue, connection, collection, options.filter) if options.filter else None
-    network = uses_network(usable(stored))
-    return Scope(
-        collection, options, space, measure, allowed, network, count_faults(connection, collection.key)
+    allowed, visible = (
+        filters.allowed(catalogue, connection, collection, wanted) if wanted else None
+        for wanted in (options.filter, options.public and options.public.filter)
     )
+    if visible is not None:
+        allowed = visible if allowed is None else np.intersect1d(allowed, visible, assume_unique=True)
+    unreadable = 0 if options.public else count_faults(connection, collection.key)
+    network = uses_network(usable(stored))
+    return Scope(collection, options, space, measure, allowed, visible, network, unreadable)

@@ -39,7 +39,7 @@ def owned_files(connection: Connection) -> dict[str, str | None]:
 def explained(connection: Connection, fault: str, sha256: str | None) -> str:
     """A file's fault, with what the file is and the cure."""
     if sha256 is None:
-        return f"{fault} It is a waiting import. Start that again."
+        return f"{fault} It is a waiting import, which must be started again, or the photo of a search."
     owners = select(images.c.filename, materials.c.name, collections.c.name).join_from(images, materials)
     owners = owners.join(collections, collections.c.key == images.c.collection_key)
     if (owner := connection.execute(owners.where(images.c.sha256 == sha256)).first()) is None:

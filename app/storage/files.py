@@ -38,6 +38,11 @@ def archive_name(job_id: str) -> str:
     return f"imports/{job_id}.zip"
 
 
+def search_photo_name(search_id: str) -> str:
+    """Where a search's photo is kept, if the owner has turned that on."""
+    return f"searches/{search_id[:2]}/{search_id}.jpg"
+
+
 class Files:
     """Whole files by name. A file appears complete or not at all.
 

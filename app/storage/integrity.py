@@ -24,7 +24,7 @@ from .database import (
 from .files import Files
 from .tables import orphan_files
 
-_OWN_FOLDERS = ("originals/", "thumbnails/", "imports/")
+_OWN_FOLDERS = ("originals/", "thumbnails/", "imports/", "searches/")
 
 
 @contextmanager

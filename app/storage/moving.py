@@ -2,7 +2,7 @@
 
 from contextlib import closing
 
-from sqlalchemy import Connection, Table, func, insert, select
+from sqlalchemy import Connection, Table, delete, func, insert, select
 
 from ..errors import ConflictError, InvalidRequestError
 from ..settings import Settings
@@ -10,7 +10,7 @@ from .copying import Report, copy_files
 from .database import migrated_database, open_database
 from .files import Files
 from .locks import sole_use
-from .tables import api_keys, collections, orphan_files, schema
+from .tables import api_keys, collections, orphan_files, schema, secrets
 
 
 def move(target: Settings) -> Report:
@@ -28,6 +28,7 @@ def move(target: Settings) -> Report:
             report = Report()
             if target.files_url:
                 report = copy_files(reading, Files(source.data_dir), Files(target.data_dir, target.files_url))
+            writing.execute(delete(secrets))
             for table in schema.sorted_tables:
                 if table is not orphan_files:
                     _copy_table(reading, writing, table)

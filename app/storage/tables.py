@@ -63,6 +63,7 @@ collections = Table(
     Column("created", Double, nullable=False),
     Column("deleted", Boolean, nullable=False, server_default=false()),  # Its rows are being cleared away.
     Column("sort_key", _NAME, nullable=False, server_default=""),
+    Column("photo_days", Integer, nullable=False, server_default="0"),  # How long searches' photos are kept.
     sqlite_autoincrement=True,
 )
 
@@ -240,7 +241,7 @@ undo_steps = Table(
     sqlite_autoincrement=True,
 )
 
-# Files that a plan, an import or its undoing needs, whether or not an image owns them.
+# Files that a plan, an import, its undoing or a search needs, whether or not an image owns them.
 held_files = Table(
     "held_files",
     schema,
@@ -270,6 +271,33 @@ api_keys = Table(
     Column("can_write", Boolean, nullable=False),
     Column("revoked", Boolean, nullable=False),
     Column("created", Double, nullable=False),
+    Column("grant", JSON(none_as_null=True)),  # A `schemas.Grant`, if the key is limited or public.
+    Column("published", Text),  # A public key itself, which is no secret.
+)
+
+# Random values that the replicas of one installation share.
+secrets = Table(
+    "secrets", schema, Column("name", Text, primary_key=True), Column("value", Text, nullable=False)
+)
+
+searches = Table(
+    "searches",
+    schema,
+    _key(),
+    _owner("collection"),
+    Column("id", Text, nullable=False, unique=True),
+    Column("created", Double, nullable=False),
+    Column("by_customer", Boolean, nullable=False),
+    Column("with_photo", Boolean, nullable=False),
+    Column("text", Text, nullable=False),
+    Column("verdict", Text),
+    Column("results", JSON, nullable=False),  # The names of the first few.
+    Column("chosen", _NAME),
+    Column("wanted", _NAME),  # What was chosen, or else found.
+    Column("photo_mark", Text),  # Where its kept photo was searched. Null if none is kept.
+    Index(None, "collection_key", "key"),
+    Index(None, "collection_key", "photo_mark"),
+    sqlite_autoincrement=True,
 )
 
 sessions = Table(

@@ -4,7 +4,7 @@ import pytest
 
 from tests.pictures import png
 from tests.serving import Api, refusal, serving
-from texturefind.access import keys
+from texturefind.access import callers, keys
 
 OWNER = {"Authorization": "Bearer owner-secret"}
 
@@ -45,7 +45,7 @@ def test_without_a_key_only_this_machines_own_requests_are_served(api, headers):
 @pytest.mark.parametrize("host", ["localhost:8000", "[::1]:8000", "127.0.0.1"])
 def test_the_pages_own_requests_need_no_key_on_loopback(api, host):
     reply = api.get("/session", headers={"Host": host, "Origin": f"http://{host}"})
-    assert reply.json() == {"key_required": False, "can_write": True}
+    assert reply.json() == {"key_required": False, "can_write": True, "manages_keys": True}
 
 
 def test_every_route_but_health_and_the_static_pages_needs_the_key(locked):
@@ -53,7 +53,7 @@ def test_every_route_but_health_and_the_static_pages_needs_the_key(locked):
     assert len(routes) > 30
     for headers in ({}, bearer("wrong"), {"Cookie": "texturefind_session=owner-secret"}):
         let_in = {route for route in routes if locked.request(*route, headers=headers).status_code != 401}
-        assert let_in == {("GET", "/healthz")}
+        assert let_in == {("GET", "/healthz"), ("GET", "/widget.js")}
     assert [locked.get(path).status_code for path in ("/", "/docs")] == [200, 200]
     assert locked.get("/collections", headers=OWNER | {"Host": "tiles.example", "X-Real-IP": "1"}).is_success
 
@@ -66,6 +66,7 @@ def test_a_read_only_key_can_only_read(locked):
     assert {path.rpartition("/")[2] for method, path in allowed if method != "GET"} == {
         "search",
         "identify",
+        "choice",
         "describe",
         "compare",
         "boundaries",
@@ -116,6 +117,6 @@ def test_another_address_gets_a_key_once_and_never_falls_open(tmp_path, capsys):
 
 def test_an_expired_session_says_so(locked, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(keys, "SESSION_SECONDS", -1)
+        patch.setattr(callers, "SESSION_SECONDS", -1)
         cookie = locked.post("/session", headers=OWNER).headers["set-cookie"].partition(";")[0]
     assert "expired" in locked.get("/session", headers={"Cookie": cookie}).json()["detail"]

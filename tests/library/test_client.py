@@ -10,8 +10,8 @@ import pytest
 from tests.pictures import png
 from texturefind import ApiError, Client
 
-RENAMED = {"file", "cursor", "limit"}
-"""Files go by position, and lists are read to their end."""
+RENAMED = {"file", "cursor", "limit", "token"}
+"""Files go by position, lists are read to their end, and a client has a key."""
 METHODS = {
     "list_collections": "collections", "get_collection": "collection", "list_materials": "materials",
     "get_material": "material", "list_fields": "fields", "upload_image": "upload", "list_images": "images",
@@ -20,6 +20,8 @@ METHODS = {
     "list_descriptors": "descriptors", "find_boundaries": "boundaries", "list_jobs": "jobs", "get_job": "job",
     "export_collection": "export", "get_demo": "demo", "get_sample": "demo_sample", "get_session": "session",
     "read_number": "number", "get_plan_thumbnail": "plan_thumbnail", "find_values": "values",
+    "find_substitutes": "substitutes", "list_searches": "searches", "get_search_photo": "search_photo",
+    "get_notice": "notice", "list_keys": "keys", "get_widget": "widget",
 }  # fmt: skip
 """The client's method for each operation that has another name."""
 

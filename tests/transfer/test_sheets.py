@@ -284,19 +284,19 @@ def test_of_a_pbr_library_only_the_colour_maps_are_taken():
         *("oak_colour.jpg", "oak_gloss.jpg", "ash_normal.jpg"),
     ]
     assert materials(*names) == [
+        "ash_normal",
+        "bark",
         "Bricks057",
         "moss",
-        "bark",
-        "Slate",
         "oak_colour",
         "oak_gloss",
-        "ash_normal",
+        "Slate",
     ]
 
 
 def test_patterns_choose_files_and_folders():
     names = "oak/1.JPG", "oak/room.jpg", "old/ash/1.jpg", "bold.jpg", "elm.png"
-    assert materials(*names, include=["*.jpg"], exclude=["old", "room*"]) == ["oak", "bold"]
+    assert materials(*names, include=["*.jpg"], exclude=["old", "room*"]) == ["bold", "oak"]
 
 
 @pytest.mark.parametrize(
@@ -330,10 +330,10 @@ def test_guarded_cells_read_back(text):
 
 
 def test_the_zipped_folder_itself_is_no_material():
-    assert materials("all/oak/1.jpg", "all/ash.jpg", "__MACOSX/all/._ash.jpg") == ["oak", "ash"]
-    assert materials("Tiles/oak.jpg", "Tiles/ash.jpg", archive_name="tiles.zip") == ["oak", "ash"]
+    assert materials("all/oak/1.jpg", "all/ash.jpg", "__MACOSX/all/._ash.jpg") == ["ash", "oak"]
+    assert materials("Tiles/oak.jpg", "Tiles/ash.jpg", archive_name="tiles.zip") == ["ash", "oak"]
     assert materials("oak/1.jpg", "oak/2.jpg") == ["oak", "oak"]
-    assert materials("wood/grey/1.jpg", "stone/grey/1.jpg") == ["wood/grey", "stone/grey"]
+    assert materials("wood/grey/1.jpg", "stone/grey/1.jpg") == ["stone/grey", "wood/grey"]
 
 
 @pytest.mark.parametrize(

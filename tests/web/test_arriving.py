@@ -42,7 +42,7 @@ def test_a_key_is_traded_for_a_cookie_and_a_read_only_one_hides_editing(own_serv
     user.click("Sign out")
     sign_in(guest)
     expect(user.page.get_by_role("navigation").get_by_role("link")).to_have_text(
-        ["Search", "Catalogue", "Manage"]
+        ["Search", "Catalogue", "History", "Manage"]
     )
     user.choose("Choose a photo", as_file(png(1, 1)))
     expect(user.results).to_have_text(["m1", "m0"])

@@ -138,7 +138,7 @@ def test_a_phone_takes_a_photo_and_taps_a_surface(visit, api, shop):
     expect(user.verdict).to_be_in_viewport()
     user.click("Refine")
     expect(user.page.get_by_role("slider")).to_be_visible()
-    for view in ("Catalogue", "Import", "Manage", "Search"):
+    for view in ("Catalogue", "Import", "History", "Manage", "Search"):
         user.tab(view)
         assert user.fits_the_screen()
 

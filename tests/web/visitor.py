@@ -25,6 +25,7 @@ class Visitor:
         self.page, self._url, self._engine = page, url, engine
         self.refusals = set()
         """The statuses that the test provokes. 0 is no reply. Chromium logs every refusal as an error."""
+        self.hosts = {f"{url}/"}
         self._errors, self._requests = [], []
         page.on("console", lambda message: message.type == "error" and self._errors.append(message.text))
         page.on("pageerror", lambda error: self._errors.append(str(error)))
@@ -40,9 +41,7 @@ class Visitor:
             if not ((found := provoked.match(error)) and int(found[1] or 0) in self.refusals)
         ]
         assert unexpected == []
-        assert [
-            url for url in self._requests if not url.startswith((f"{self._url}/", "blob:", "data:"))
-        ] == []
+        assert [url for url in self._requests if not url.startswith((*self.hosts, "blob:", "data:"))] == []
 
     def open(self, path):
         self.page.goto(self._url + path)
@@ -70,8 +69,9 @@ class Visitor:
         return self.page.evaluate_handle("caught").as_element().set_input_files(files)
 
     def tap(self, x, y):
-        """Playwright sends Firefox no touches, so there it is a click."""
-        (self.page.touchscreen.tap if self._engine == "chromium" else self.page.mouse.click)(x, y)
+        """A touch on a touch screen. Playwright sends Firefox none, so there it is a click."""
+        touches = self._engine == "chromium" and self.page.evaluate("navigator.maxTouchPoints")
+        (self.page.touchscreen.tap if touches else self.page.mouse.click)(x, y)
 
     def choose_folder(self, folder):
         """Playwright cannot give Firefox a folder, so that gets it as a ZIP."""

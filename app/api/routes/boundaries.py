@@ -11,7 +11,7 @@ from ...boundaries.formats import boundary_file
 from ...errors import InvalidRequestError
 from .. import downloads
 from ..inputs import MULTIPART, File, OpenCatalogue, Options
-from ..rules import Body, Permission, needs
+from ..rules import Body, Permission, Reach, needs
 
 router = APIRouter(tags=["boundaries"])
 
@@ -42,7 +42,7 @@ class BoundariesForm(LiteOptions, _Choices):
     response_class=Response,
     responses=downloads.documented(*(media_type for media_type, _, _ in _FILES.values())),
 )
-@needs(Permission.READ, Body.PICTURES)
+@needs(Permission.READ, Body.PICTURES, reach=Reach.LIMITED)
 def find_boundaries(
     catalogue: OpenCatalogue, form: Annotated[BoundariesForm, Form(media_type=MULTIPART)]
 ) -> Response:

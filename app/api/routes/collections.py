@@ -1,11 +1,14 @@
 """Collections."""
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Request
 
 from ...catalogue import collections
+from ...errors import ForbiddenError
+from ...history import expiry
+from ...names import tidy
 from ...schemas import Collection, CollectionCreate, CollectionUpdate, Page
-from ..inputs import CollectionName, OpenCatalogue, PageWanted
-from ..rules import Permission, needs
+from ..inputs import Asker, CollectionName, OpenCatalogue, PageWanted
+from ..rules import Permission, Reach, needs
 
 router = APIRouter(prefix="/collections", tags=["collections"])
 
@@ -18,10 +21,10 @@ def create_collection(catalogue: OpenCatalogue, new: CollectionCreate) -> Collec
 
 
 @router.get("")
-@needs(Permission.READ)
-def list_collections(catalogue: OpenCatalogue, paging: PageWanted) -> Page[Collection]:
+@needs(Permission.READ, reach=Reach.LIMITED)
+def list_collections(catalogue: OpenCatalogue, caller: Asker, paging: PageWanted) -> Page[Collection]:
     """Collections, by name."""
-    return collections.list_collections(catalogue, paging=paging)
+    return collections.list_collections(catalogue, only=caller.grant.collections, paging=paging)
 
 
 @router.get("/{name}")
@@ -34,10 +37,16 @@ def get_collection(catalogue: OpenCatalogue, name: CollectionName) -> Collection
 @router.patch("/{name}")
 @needs(Permission.WRITE)
 def update_collection(
-    catalogue: OpenCatalogue, name: CollectionName, changes: CollectionUpdate
+    catalogue: OpenCatalogue, caller: Asker, request: Request, name: CollectionName, changes: CollectionUpdate
 ) -> Collection:
-    """Rename it, or change its descriptors. Search goes on while new ones are filled in."""
-    return collections.update_collection(catalogue, name=name, changes=changes)
+    """Change its name, `photo_days` or descriptors. Search goes on while new ones are filled in."""
+    if changes.name is not None and not caller.may_see(tidy(changes.name)):
+        raise ForbiddenError("A key that is limited to a collection cannot rename it.")
+    collection = collections.update_collection(catalogue, name=name, changes=changes)
+    if changes.photo_days is not None:
+        request.app.state.history.reconsider()
+        expiry.expire(catalogue)
+    return collection
 
 
 @router.delete("/{name}", status_code=204)

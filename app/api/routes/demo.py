@@ -7,8 +7,8 @@ from fastapi import APIRouter, Path, Response
 from ...schemas import Demo
 from ...training.demo import collection
 from .. import downloads
-from ..inputs import OpenCatalogue
-from ..rules import Permission, needs
+from ..inputs import Asker, OpenCatalogue
+from ..rules import Permission, Reach, needs
 
 router = APIRouter(prefix="/demo", tags=["demo"])
 
@@ -23,14 +23,15 @@ def make_demo(catalogue: OpenCatalogue, response: Response) -> Demo:
 
 
 @router.get("")
-@needs(Permission.READ)
-def get_demo(catalogue: OpenCatalogue) -> Demo:
+@needs(Permission.READ, reach=Reach.LIMITED)
+def get_demo(catalogue: OpenCatalogue, caller: Asker) -> Demo:
     """Which collection is the demo, and the sample photos to search it with."""
-    return collection.get_demo(catalogue)
+    demo = collection.get_demo(catalogue)
+    return demo if caller.may_see(demo.collection or "") else demo.model_copy(update={"collection": None})
 
 
 @router.get("/samples/{sample}", response_class=Response, responses=downloads.documented("image/jpeg"))
-@needs(Permission.READ)
+@needs(Permission.READ, reach=Reach.LIMITED)
 def get_sample(catalogue: OpenCatalogue, sample: Annotated[str, Path(examples=["floor"])]) -> Response:
     """A simulated photo."""
     content = collection.read_sample(catalogue, name=sample)

@@ -9,7 +9,7 @@ from ...schemas import DescriptorInfo, Distances, Vectors
 from ...search import unstored
 from .. import downloads
 from ..inputs import MULTIPART, File, OpenCatalogue, Options, RegionOption
-from ..rules import Body, Permission, needs
+from ..rules import Body, Permission, Reach, needs
 
 router = APIRouter(tags=["descriptors"])
 
@@ -40,14 +40,14 @@ class PreviewForm(Options):
 
 
 @router.get("/descriptors")
-@needs(Permission.READ)
+@needs(Permission.READ, reach=Reach.LIMITED)
 async def list_descriptors() -> list[DescriptorInfo]:
     """Each descriptor's size and metrics, and what it is invariant to."""
     return unstored.list_descriptors()
 
 
 @router.post("/describe")
-@needs(Permission.READ, Body.PICTURES)
+@needs(Permission.READ, Body.PICTURES, reach=Reach.LIMITED)
 def describe(catalogue: OpenCatalogue, form: Annotated[DescribeForm, Form(media_type=MULTIPART)]) -> Vectors:
     """A picture's vectors. Nothing is stored."""
     return unstored.describe(
@@ -56,14 +56,14 @@ def describe(catalogue: OpenCatalogue, form: Annotated[DescribeForm, Form(media_
 
 
 @router.post("/compare")
-@needs(Permission.READ, Body.PICTURES)
+@needs(Permission.READ, Body.PICTURES, reach=Reach.LIMITED)
 def compare(catalogue: OpenCatalogue, form: Annotated[CompareForm, Form(media_type=MULTIPART)]) -> Distances:
     """How unlike two pictures are, under every metric. Nothing is stored."""
     return unstored.compare(catalogue, files=[upload.file for upload in form.file], descriptors=form.names())
 
 
 @router.post("/preview", response_class=Response, responses=downloads.documented("image/jpeg"))
-@needs(Permission.READ, Body.PICTURES)
+@needs(Permission.READ, Body.PICTURES, reach=Reach.LIMITED)
 def preview(catalogue: OpenCatalogue, form: Annotated[PreviewForm, Form(media_type=MULTIPART)]) -> Response:
     """A JPEG of a picture as the service sees it, for formats that a browser cannot show.
 

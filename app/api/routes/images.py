@@ -13,6 +13,7 @@ from ...schemas import Image, ImageUpdate, Page, Role, Vectors
 from .. import downloads
 from ..inputs import (
     MULTIPART,
+    Asker,
     CollectionName,
     File,
     OpenCatalogue,
@@ -20,9 +21,10 @@ from ..inputs import (
     RegionOption,
     optional_text,
 )
-from ..rules import Body, Permission, needs
+from ..rules import Body, Permission, Reach, needs
 
 router = APIRouter(prefix="/collections/{name}/images", tags=["images"])
+_SIZES = (128, 256, 384, 512, 768)
 
 
 class UploadForm(RegionOption):
@@ -110,13 +112,25 @@ def get_original(catalogue: OpenCatalogue, name: CollectionName, image_id: str) 
 
 
 @router.get("/{image_id}/thumbnail", response_class=Response, responses=downloads.documented("image/jpeg"))
-@needs(Permission.READ)
+@needs(Permission.READ, reach=Reach.LINKS, is_light=True)
 def get_thumbnail(
-    catalogue: OpenCatalogue, request: Request, name: CollectionName, image_id: str
+    catalogue: OpenCatalogue,
+    caller: Asker,
+    request: Request,
+    name: CollectionName,
+    image_id: str,
+    size: Annotated[
+        int,
+        Query(ge=1, description="About `size`² pixels: 128, 256, 384, 512 or 768. Others are rounded up."),
+    ] = 256,
+    token: Annotated[str, Query(description="From a result's `thumbnail_url`, in place of a key.")] = "",
 ) -> Response:
     """A small upright JPEG of the picture, or of the region that was uploaded, with no EXIF."""
-    content = images.read_thumbnail(catalogue, collection=name, image_id=image_id)
-    return downloads.revalidated(request, content, "image/jpeg", {"Cache-Control": "private, no-cache"})
+    public = caller.grant if caller.grant.public and not token else None
+    size = next((each for each in _SIZES if each >= size), _SIZES[-1])
+    content = images.read_thumbnail(catalogue, collection=name, image_id=image_id, size=size, public=public)
+    caching = "public, max-age=86400" if token else "private, no-cache"
+    return downloads.revalidated(request, content, "image/jpeg", {"Cache-Control": caching})
 
 
 @router.get("/{image_id}/descriptors")

@@ -2,15 +2,17 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Form, Query
+from fastapi import APIRouter, Form, Query, Request, Response
 from pydantic import Field
 
 from ...errors import InvalidRequestError
+from ...history.recorder import Asked
 from ...imaging.region import Mark, Point
-from ...schemas import Duplicate, Page, Ranking
-from ...search import duplicates, photos
+from ...schemas import Duplicate, Page, Ranking, Scene
+from ...search import duplicates, photos, scenes, similar
 from ..inputs import (
     MULTIPART,
+    Asker,
     CollectionName,
     File,
     OpenCatalogue,
@@ -19,12 +21,17 @@ from ..inputs import (
     RegionOption,
     optional_text,
 )
-from ..rules import Body, Permission, needs
+from ..replies import link_thumbnails, remember
+from ..rules import Body, Permission, Reach, needs
 
 router = APIRouter(prefix="/collections/{name}", tags=["search"])
 
 
-class SearchForm(RankingOptions, RegionOption):
+class _Remembered(RankingOptions):
+    remember: bool = Field(True, description="Whether the search goes into the history.")
+
+
+class SearchForm(_Remembered, RegionOption):
     """Shots of one material."""
 
     file: list[File] = Field(min_length=1)
@@ -37,25 +44,97 @@ class SearchForm(RankingOptions, RegionOption):
         return Point.parse(self.point) if self.point else self.parsed_region()
 
 
+class IdentifyForm(_Remembered):
+    """A photo of several materials, such as a room or a sample board."""
+
+    file: File
+
+
+class SimilarOptions(RankingOptions):
+    """One material."""
+
+    material: str = optional_text("Its name.")
+    key: str = optional_text("Or its key, SKU or handle.")
+
+
 @router.post("/search")
-@needs(Permission.READ, Body.PICTURES)
+@needs(Permission.READ, Body.PICTURES, reach=Reach.PUBLIC)
 def search_by_pictures(
-    catalogue: OpenCatalogue, name: CollectionName, form: Annotated[SearchForm, Form(media_type=MULTIPART)]
+    catalogue: OpenCatalogue,
+    caller: Asker,
+    request: Request,
+    response: Response,
+    name: CollectionName,
+    form: Annotated[SearchForm, Form(media_type=MULTIPART)],
 ) -> Ranking:
     """Which material is in this photo? Each material comes once, at the distance of its best image."""
     files = [(upload.filename or "", upload.file) for upload in form.file]
-    return photos.search(
-        catalogue, collection=name, files=files, mark=form.parsed_mark(), options=form.search_options()
+    ranking = photos.search(
+        catalogue, collection=name, files=files, mark=form.parsed_mark(), options=form.search_options(caller)
     )
+    link_thumbnails(request, name, [ranking])
+    if form.remember:
+        remember(request, response, name, Asked(files[0][1], form.parsed_region(), ranking.surface), ranking)
+    return ranking
+
+
+@router.post("/identify")
+@needs(Permission.READ, Body.PICTURES, reach=Reach.PUBLIC)
+def identify(
+    catalogue: OpenCatalogue,
+    caller: Asker,
+    request: Request,
+    response: Response,
+    name: CollectionName,
+    form: Annotated[IdentifyForm, Form(media_type=MULTIPART)],
+) -> Scene:
+    """Find each large surface of a photo, and search each. The largest comes first."""
+    scene = scenes.identify(
+        catalogue, collection=name, file=form.file.file, options=form.search_options(caller)
+    )
+    link_thumbnails(request, name, scene.regions)
+    if form.remember and scene.regions:
+        remember(request, response, name, Asked(form.file.file, None, scene.regions[0]), scene.regions[0])
+    return scene
 
 
 @router.get("/images/{image_id}/similar")
-@needs(Permission.READ)
+@needs(Permission.READ, reach=Reach.PUBLIC)
 def find_similar(
-    catalogue: OpenCatalogue, name: CollectionName, image_id: str, options: Annotated[RankingOptions, Query()]
+    catalogue: OpenCatalogue,
+    caller: Asker,
+    request: Request,
+    name: CollectionName,
+    image_id: str,
+    options: Annotated[RankingOptions, Query()],
 ) -> Ranking:
     """Rank the other materials by a stored image."""
-    return photos.similar(catalogue, collection=name, image_id=image_id, options=options.search_options())
+    ranking = similar.like_image(
+        catalogue, collection=name, image_id=image_id, options=options.search_options(caller)
+    )
+    link_thumbnails(request, name, [ranking])
+    return ranking
+
+
+@router.get("/similar")
+@needs(Permission.READ, reach=Reach.PUBLIC)
+def find_substitutes(
+    catalogue: OpenCatalogue,
+    caller: Asker,
+    request: Request,
+    name: CollectionName,
+    options: Annotated[SimilarOptions, Query()],
+) -> Ranking:
+    """Rank the other materials by one that is named."""
+    ranking = similar.like_material(
+        catalogue,
+        collection=name,
+        material=options.material,
+        shop_key=options.key,
+        options=options.search_options(caller),
+    )
+    link_thumbnails(request, name, [ranking])
+    return ranking
 
 
 @router.get("/duplicates")

@@ -6,12 +6,12 @@ import anyio
 from fastapi import APIRouter, Request, Response
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
-from ...access import keys
+from ...access import callers
 from ...schemas import Health, Session
 from .. import downloads
 from ..gate import SESSION_COOKIE, session_cookies
 from ..inputs import OpenCatalogue
-from ..rules import Permission, needs
+from ..rules import Permission, Reach, needs
 
 router = APIRouter(tags=["service"])
 
@@ -32,25 +32,26 @@ def metrics(request: Request) -> Response:
 
 
 @router.get("/session")
-@needs(Permission.READ)
+@needs(Permission.READ, reach=Reach.LIMITED)
 async def get_session(request: Request) -> Session:
     """What the caller may do."""
     return _session(request.state.caller)
 
 
 @router.post("/session")
-@needs(Permission.READ)
+@needs(Permission.READ, reach=Reach.LIMITED)
 def open_session(catalogue: OpenCatalogue, request: Request, response: Response) -> Session:
     """Trade the key in `Authorization` for a cookie, so that a page need not keep the key."""
-    caller: keys.Caller = request.state.caller
+    caller: callers.Caller = request.state.caller
     if caller.key_digest:
         close_session(catalogue, request, response)
-        token = keys.open_session(catalogue.database, key_digest=caller.key_digest)
+        token = callers.open_session(catalogue.database, key_digest=caller.key_digest)
         secure = request.headers.get("origin", "").startswith("https:")
         response.set_cookie(
             f"{SESSION_COOKIE}_{secrets.token_hex(4)}",
             token,
-            keys.SESSION_SECONDS,
+            callers.SESSION_SECONDS,
+            path=None,  # So it is for the service's own subpath, and the shop's server never sees it.
             httponly=True,
             samesite="strict",
             secure=secure,
@@ -59,13 +60,17 @@ def open_session(catalogue: OpenCatalogue, request: Request, response: Response)
 
 
 @router.delete("/session", status_code=204)
-@needs(Permission.READ)
+@needs(Permission.READ, reach=Reach.LIMITED)
 def close_session(catalogue: OpenCatalogue, request: Request, response: Response) -> None:
     """Sign out."""
     for name, token in session_cookies(request).items():
-        if keys.close_session(catalogue.database, token=token):
-            response.delete_cookie(name)
+        if callers.close_session(catalogue.database, token=token):
+            response.set_cookie(name, max_age=0, path=None)
 
 
-def _session(caller: keys.Caller) -> Session:
-    return Session(key_required=caller.key_digest is not None, can_write=caller.can_write)
+def _session(caller: callers.Caller) -> Session:
+    return Session(
+        key_required=caller.key_digest is not None,
+        can_write=caller.can_write,
+        manages_keys=caller.can_write and not caller.grant.collections,
+    )

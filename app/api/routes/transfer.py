@@ -11,11 +11,12 @@ from ...transfer import exports, vector_export
 from ...transfer.sheets import numbers
 from .. import downloads
 from ..inputs import (
+    Asker,
     CollectionName,
     OpenCatalogue,
     PageWanted,
 )
-from ..rules import Permission, needs
+from ..rules import Permission, Reach, needs
 
 router = APIRouter(tags=["import and export"])
 _MEDIA_TYPES = {"zip": "application/zip", "csv": "text/csv", "npz": "application/octet-stream"}
@@ -31,17 +32,17 @@ def list_jobs(
 
 
 @router.get("/jobs/{job_id}")
-@needs(Permission.READ)
-def get_job(catalogue: OpenCatalogue, job_id: str) -> Job:
+@needs(Permission.READ, reach=Reach.LIMITED)
+def get_job(catalogue: OpenCatalogue, caller: Asker, job_id: str) -> Job:
     """A job's progress, and each file that failed."""
-    return jobs.get_job(catalogue, job_id=job_id)
+    return jobs.get_job(catalogue, job_id=job_id, only=caller.grant.collections)
 
 
 @router.post("/jobs/{job_id}/cancel")
-@needs(Permission.WRITE)
-def cancel_job(catalogue: OpenCatalogue, job_id: str) -> Job:
+@needs(Permission.WRITE, reach=Reach.LIMITED)
+def cancel_job(catalogue: OpenCatalogue, caller: Asker, job_id: str) -> Job:
     """Stop an import. What it has stored stays."""
-    return jobs.cancel_job(catalogue, job_id=job_id)
+    return jobs.cancel_job(catalogue, job_id=job_id, only=caller.grant.collections)
 
 
 @router.get(
@@ -71,7 +72,7 @@ def export_collection(
 
 
 @router.get("/number")
-@needs(Permission.READ)
+@needs(Permission.READ, reach=Reach.LIMITED)
 async def read_number(text: Annotated[str, Query(max_length=100, examples=["1 250,50"])]) -> TypedNumber:
     """Read typed text as a number, by the rule for a sheet's cells."""
     return TypedNumber(number=numbers.typed_number(text))

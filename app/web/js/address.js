@@ -4,6 +4,7 @@
 //   photo, point, region, scene; or like          what is searched by
 //   filter, colour, descriptor, metric, k         how
 //   contains, shown                               the catalogue's list
+//   days, only                                    the history's
 //   material, image                               the open material
 
 const listeners = [];

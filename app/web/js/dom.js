@@ -12,7 +12,7 @@ export function el(tag, properties = {}, ...children) {
     if (name.includes("-") || name === "list" || name === "role") node.setAttribute(name, value);
     else node[name] = value;
   }
-  node.append(...children.flat().filter(Boolean));
+  node.append(...children.flat(2).filter(Boolean));
   return node;
 }
 

@@ -4,6 +4,8 @@ import "./catalogue.js";
 import "./collections.js";
 import "./drop.js";
 import "./duplicates.js";
+import "./history.js";
+import "./keys.js";
 import "./manage.js";
 import "./samples.js";
 import { leadTo, restoreScroll } from "./address.js";

@@ -36,9 +36,14 @@ export async function mergeSome(materials) {
   return into;
 }
 
-/** Ask where an image should go, and move it. Gives that material's name, if it was done. */
-export async function movePicture(imageId, suggestion = "") {
+/** Ask for a material's name, and pass it to `act`. Gives the name, if that was done. */
+export function askMaterial({ title, hint, verb, suggestion = "" }, act) {
   const at = bound();
+  [$("h2", moving).textContent, $(".hint", moving).textContent, $(".primary", moving).textContent] = [
+    title,
+    hint,
+    verb,
+  ];
   target.value = suggestion;
   target.oninput = async () => {
     const query = { contains: target.value, limit: SUGGESTIONS };
@@ -46,11 +51,17 @@ export async function movePicture(imageId, suggestion = "") {
     if (page)
       $("#move-names").replaceChildren(...page.items.map(({ name }) => el("option", { value: name })));
   };
-  move = async (material) => {
+  move = (material) => act(at, material);
+  return openDialog(moving);
+}
+
+/** Ask where an image should go, and move it. Gives that material's name, if it was done. */
+export function movePicture(imageId, suggestion) {
+  const hint = "A new name makes a new material. A material goes with its last picture.";
+  return askMaterial({ title: "Move this picture", hint, verb: "Move", suggestion }, async (at, material) => {
     await call("PATCH", at("images", imageId), { json: { material } });
     toast(`Moved to “${material}”.`);
-  };
-  return openDialog(moving);
+  });
 }
 
 onSubmit($("form", merging), async () => {

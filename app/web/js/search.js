@@ -28,6 +28,7 @@ const region = new Region($("#stage"), regionButton, {
   onTap: (point) => amend({ ...UNMARKED, point }),
 });
 const search = whenShown("search", run);
+let isNew = false; // Only the first search by a photo goes into the history, and not each refinement.
 let photo = null; // {id, files, url, width, height}
 
 /** Search by these shots of one material. The first is shown. */
@@ -39,6 +40,7 @@ export async function searchBy(files, asScene = false) {
     const id = await keepPhoto(files);
     signal.throwIfAborted();
     setPhoto({ id, files, ...opened });
+    isNew = true;
     await go({ ...UNMARKED, view: "search", photo: id, like: null, scene: asScene ? "yes" : null });
     scrollTo(0, 0);
   } catch (error) {
@@ -106,6 +108,7 @@ async function run() {
     await pause(SETTLE_MILLISECONDS);
     signal.throwIfAborted();
     const found = await fetchAndShow(now, { ...options(), filter: now.filter, k }, signal);
+    isNew = false;
     $("#more-results").hidden =
       found < k || found >= Math.min(MOST_RESULTS, store.collection.materials - Boolean(now.like));
     if (isFirst) restoreScroll();
@@ -125,7 +128,8 @@ function drawSurfaces({ surface, other_surfaces: others }) {
     regionButton.focus({ preventScroll: true }); // The dot is about to go.
     amend({ ...UNMARKED, point });
   };
-  $("#dots").replaceChildren(...surfaceDots(others, photo, choose));
+  const wording = "Search this surface instead ({share}% of the photo)";
+  $("#dots").replaceChildren(...surfaceDots(others, photo, wording, choose));
 }
 
 /** Gives how many materials were listed. */
@@ -137,7 +141,7 @@ async function fetchAndShow({ like, scene, point, region }, fields, signal) {
     return ranking.results.length;
   }
   if (scene) {
-    const form = { ...fields, k: RESULTS_A_REGION, file: photo.files[0] };
+    const form = { ...fields, k: RESULTS_A_REGION, file: photo.files[0], remember: isNew };
     const parts = await call("POST", here("identify"), { form, signal });
     drawOutlines(parts);
     showScene(parts);
@@ -145,7 +149,10 @@ async function fetchAndShow({ like, scene, point, region }, fields, signal) {
   }
   // A region or a point belongs to the shot that is shown, so with one the others are left out.
   const query = { file: region || point ? photo.files.slice(0, 1) : photo.files, region, point };
-  const ranking = await call("POST", here("search"), { form: { ...fields, ...query }, signal });
+  const ranking = await call("POST", here("search"), {
+    form: { ...fields, ...query, remember: isNew },
+    signal,
+  });
   drawSurfaces(ranking);
   const isOneOfSeveral = ranking.other_surfaces.length && photo.files.length === 1;
   const mark = point ?? (isOneOfSeveral ? ranking.surface.point.join() : null);

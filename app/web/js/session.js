@@ -15,9 +15,22 @@ export const isSignedOut = () => needed;
 export async function readSession(again) {
   onSignedIn = again;
   const session = await get("session");
-  [wasSignedIn, store.canWrite] = [true, session.can_write];
+  wasSignedIn = true;
+  Object.assign(store, {
+    canWrite: session.can_write,
+    keyRequired: session.key_required,
+    managesKeys: session.manages_keys,
+  });
   document.body.classList.toggle("read-only", !session.can_write);
   $("#sign-out").hidden = !session.key_required;
+}
+
+/** Go on with the key that has just locked the service. */
+export async function signInWith(key) {
+  await call("POST", "session", { headers: { Authorization: `Bearer ${key}` } });
+  needed = false;
+  dialog.close();
+  await readSession(onSignedIn);
 }
 
 document.addEventListener("unauthorised", ({ detail }) => {

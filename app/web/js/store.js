@@ -8,6 +8,8 @@ import { toast } from "./feedback.js";
 
 export const store = {
   canWrite: false,
+  keyRequired: false,
+  managesKeys: false,
   descriptors: [],
   collections: null,
   demo: null,
@@ -15,7 +17,7 @@ export const store = {
   fields: [],
 };
 
-const VIEWS = ["search", "catalogue", "import", "manage"];
+const VIEWS = ["search", "catalogue", "import", "history", "manage"];
 const WRITERS_VIEWS = ["import"];
 const events = new EventTarget();
 const ids = new Map(); // Every name that a collection has had during this visit, for the addresses that hold it.

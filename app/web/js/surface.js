@@ -14,11 +14,11 @@ export function drawSurface(layer, surface, { width, height }) {
   );
 }
 
-/** A dot on each of these surfaces, which calls `choose` with its point. */
-export function surfaceDots(surfaces, { width, height }, choose) {
+/** A dot on each of these surfaces, which calls `choose` with its point. `wording` has `{share}` in it. */
+export function surfaceDots(surfaces, { width, height }, wording, choose) {
   return surfaces.map(({ point, area }) => {
-    const label = `Search this surface instead (${Math.round(100 * area)}% of the photo)`;
-    const dot = el("button", { className: "dot", title: label, "aria-label": label });
+    const label = wording.replace("{share}", Math.round(100 * area));
+    const dot = el("button", { type: "button", className: "dot", title: label, "aria-label": label });
     dot.onclick = () => choose(point.join());
     Object.assign(dot.style, { left: `${(100 * point[0]) / width}%`, top: `${(100 * point[1]) / height}%` });
     return dot;
