@@ -28,7 +28,7 @@ HERE = f"/collections/{COLLECTION}"
 
 
 def requests():
-    """For every route but those of keys: its method, its path with `{…}` left in, and what to send.
+    """Each route but those of keys and downloads: its method, its path with `{…}` left in, and what to send.
 
     Deletes come last.
     """
@@ -60,6 +60,7 @@ def requests():
     yield from (("GET", f"{one}/export", {"params": {"format": kind}}) for kind in ("csv", "zip", "npz"))
     yield from (("POST", path, photo) for path in ("/describe", "/preview", "/boundaries", f"{one}/identify"))
     yield from (("POST", f"{one}/search", photo | {"data": data}) for data in ({}, narrow, {"exact": True}))
+    yield "POST", f"{one}/search", {"data": {"text": "green gloss"}}
     yield "GET", f"{one}/similar", {"params": {"material": "Material 30"}}
     yield from (
         ("GET", one + path, {}) for path in ("/searches", "/searches/summary", "/searches/export", "/notice")
@@ -186,7 +187,11 @@ class Run:
             for path, methods in self.api.read("/openapi.json")["paths"].items()
             for method in methods
         }
-        untimed = {each for each in real - {each[:2] for each in planned} if not each[1].startswith("/keys")}
+        untimed = {
+            each
+            for each in real - {each[:2] for each in planned}
+            if not each[1].startswith(("/keys", "/descriptors/"))
+        }
         assert untimed == {("DELETE", "/collections/{name}")}
         for request in planned:
             if "{plan_id}" in request[1]:

@@ -7,12 +7,13 @@ import numpy as np
 from sqlalchemy import insert
 
 from benchmarks.speed import as_jpeg, generated
+from texturefind.catalogue import words
 from texturefind.catalogue.collections import create_collection
 from texturefind.catalogue.core import open_catalogue
 from texturefind.catalogue.indexing import Surveyed
 from texturefind.catalogue.lookups import collection_key, count, editing
 from texturefind.catalogue.metadata import as_number, indexed
-from texturefind.features import lookup
+from texturefind.features import lookup, palette
 from texturefind.index import vectors
 from texturefind.index.interface import Rows
 from texturefind.index.spaces import spaces_of
@@ -57,13 +58,17 @@ def simulated(descriptor, number, rng):
     pattern, colour, shade = descriptor.split(rows)
     for part in (pattern, colour):
         part /= np.linalg.norm(part, axis=-1, keepdims=True)
-    shade *= np.array([0.02, 0.005, 0.005, 0], np.float32)
+    shade *= np.array([0.02, 0.005, 0.005, 0], np.float32)[: descriptor.shade_size]
     return descriptor.rounded(rows.reshape(number, -1))
 
 
-def fill(folder, total):
+def fill(folder, total, descriptors=("robust",), name_of="Material {}".format, **settings):
     """Write the rows directly, since describing so many pictures would take hours."""
-    rng, descriptor = np.random.default_rng(1), lookup("robust")
+    rng = np.random.default_rng(1)
+    palettes = [
+        palette.measure(rng.integers(0, 60, (8, 8, 3), np.uint8) + rng.integers(0, 196, 3, np.uint8))
+        for _ in range(997)
+    ]
     picture = {
         "region": "",
         "filename": "a.jpg",
@@ -72,8 +77,8 @@ def fill(folder, total):
         "height": 64,
         "created": 0,
     }
-    with open_catalogue(Settings(data_dir=folder)) as catalogue:
-        create_collection(catalogue, new=CollectionCreate(name=COLLECTION, descriptors=["robust"]))
+    with open_catalogue(Settings(data_dir=folder, **settings)) as catalogue:
+        create_collection(catalogue, new=CollectionCreate(name=COLLECTION, descriptors=descriptors))
         owner = collection_key(catalogue, COLLECTION)
         for first in range(256):
             (folder / FILES_FOLDER / f"originals/{first:02x}").mkdir(parents=True)
@@ -83,8 +88,7 @@ def fill(folder, total):
                 (folder / FILES_FOLDER / original_name(digest)).write_bytes(original(key))
             rows = {
                 tables.materials: [
-                    {"key": key, "metadata": metadata(key)} | name_columns(f"Material {key}")
-                    for key in digests
+                    {"key": key, "metadata": metadata(key)} | name_columns(name_of(key)) for key in digests
                 ],
                 tables.attributes: [
                     {
@@ -104,6 +108,7 @@ def fill(folder, total):
                         "id": f"{key:032x}",
                         "sha256": digest,
                         "surveyed": Surveyed.BY_NETWORK,
+                        "palette": palettes[key % len(palettes)],
                     }
                     for key, digest in digests.items()
                 ],
@@ -111,6 +116,10 @@ def fill(folder, total):
             with editing(catalogue, owner) as connection:
                 for table, values in rows.items():
                     connection.execute(insert(table).values(collection_key=owner), values)
-                space = spaces_of(connection, owner)["robust"].key
-                vectors.add(connection, space, Rows(keys, keys, simulated(descriptor, len(keys), rng)))
+                for name, space in spaces_of(connection, owner).items():
+                    vectors.add(
+                        connection, space.key, Rows(keys, keys, simulated(lookup(name), len(keys), rng))
+                    )
                 count(connection, owner, materials=len(keys), images=len(keys))
+        with editing(catalogue, owner) as connection:
+            words.index_the_rest(connection, owner)

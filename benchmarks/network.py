@@ -104,7 +104,7 @@ def main():
     picture = generated(SIZES["256 px"])
     pixels, small, large = np.array(picture), as_jpeg(picture), as_jpeg(generated(SIZES["12 MP"]))
     room = decode(sample_photo("room")).image
-    model = Dinov2Model.from_pretrained(dinov2.REPOSITORY, revision=dinov2.REVISION).eval()
+    model = Dinov2Model.from_pretrained(dinov2.SOURCE.repository, revision=dinov2.SOURCE.revision).eval()
     with threadpool_limits(1), one_core(), server(0) as client:
         check_graph(model, picture)
         client.post("/collections", json={"name": "speed", "descriptors": ["robust", "classic"]})

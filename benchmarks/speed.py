@@ -27,7 +27,7 @@ from threadpoolctl import threadpool_limits
 from benchmarks.peers import PEERS, pillow_reduced
 from tests.serving import serving_process
 from texturefind import describe
-from texturefind.features import WORKING_AREA, all_descriptors, describe_many
+from texturefind.features import WORKING_AREA, all_descriptors, always_at_hand, describe_many
 from texturefind.imaging.decode import decode
 from texturefind.imaging.resize import fitted_size, reduce_to
 from texturefind.settings import Settings
@@ -209,7 +209,7 @@ def main():
     options = parser.parse_args()
     if unknown := set(options.tables) - set(everything):
         parser.error(f"there is no table {unknown.pop()!r}")
-    names = options.descriptor or list(all_descriptors())
+    names = options.descriptor or list(always_at_hand())
     photo = options.picture and Image.fromarray(decode(options.picture.read_bytes()).pixels)
     pictures = [ImageOps.fit(photo, size) if photo else generated(size) for size in SIZES.values()]
     arrays, files = [np.array(each) for each in pictures], [as_jpeg(each) for each in pictures]

@@ -10,6 +10,7 @@ import pytest
 from sqlalchemy import create_engine, make_url
 
 from tests.serving import is_own_setting, serving
+from tests.toy import toy as toy
 
 BACK_ENDS = ["sqlite", "postgres"]
 

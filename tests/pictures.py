@@ -51,3 +51,11 @@ def png_chunks(chunks):
     return b"\x89PNG\r\n\x1a\n" + b"".join(
         (len(part) - 4).to_bytes(4) + part + zlib.crc32(part).to_bytes(4) for part in parts
     )
+
+
+GREEN, RED, GREY, NAVY, SKY = (70, 130, 70), (170, 40, 40), (140, 140, 140), (30, 40, 80), (160, 195, 230)
+
+
+def dyed(pattern, colour, shot=0):
+    grain = texture(pattern, shot, (192, 192)).mean(2, keepdims=True)
+    return encoded((colour * (1 + 0.3 * (grain - grain.mean()) / grain.std())).clip(0, 255).astype(np.uint8))

@@ -172,3 +172,9 @@ def await_health(api, is_alive):
             return False
 
     eventually(is_up, seconds=600)
+
+
+def unlinked(reply):
+    """A search's JSON without its thumbnails' addresses, which name the server."""
+    ranking = reply.json()
+    return ranking | {"results": [each | {"thumbnail_url": ""} for each in ranking["results"]]}

@@ -16,7 +16,8 @@ from ..errors import InvalidRequestError
 from ..imaging.budget import most_pixels
 from ..imaging.region import Region
 from ..jobs.workers import OwnThread
-from ..limits import MAX_PAGE_ITEMS, MAX_PUBLIC_PIXELS, MAX_RESULTS
+from ..limits import MAX_PAGE_ITEMS, MAX_PUBLIC_PIXELS, MAX_RESULTS, MAX_TEXT_CHARACTERS
+from ..names import tidy
 from ..search.scope import SearchOptions
 from .customers import is_customer
 from .rules import Body, rule_of
@@ -132,6 +133,12 @@ class RegionOption(Options):
 class RankingOptions(Options):
     """For routes that rank materials."""
 
+    text: str = Field(
+        "",
+        max_length=MAX_TEXT_CHARACTERS,
+        examples=[""],
+        description="Words: a name, a key, details, a colour or `#rrggbb`.",
+    )
     k: int = Field(10, ge=1, le=MAX_RESULTS, description="How many materials.")
     descriptor: str = optional_text("One that the collection stores. Default: its first.")
     metric: str = optional_text("`l1`, `l0.2`, `fc3`, or the descriptor's own, which is the default.")
@@ -158,4 +165,5 @@ class RankingOptions(Options):
             self.exact,
             self.group_by or None,
             caller.grant if caller.grant.public else None,
+            tidy(self.text),
         )

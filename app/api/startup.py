@@ -12,7 +12,7 @@ from .. import boundaries, features, heaps
 from ..catalogue.core import Catalogue, open_catalogue
 from ..catalogue.upgrades import await_stand_ins, bring_up_to_date
 from ..errors import TexturefindError
-from ..features import thesis
+from ..features import palette, thesis
 from ..index.local import backend as local
 from ..models import fit_files
 from ..settings import Settings
@@ -40,6 +40,7 @@ def _prepare_the_rest(descriptors: Iterable[str]) -> None:
     boundaries.warm_up()
     local.warm_up()
     shapes.warm_up()
+    palette.warm_up()
 
 
 def fill_caches_aside(settings: Settings) -> None:

@@ -15,8 +15,8 @@ _REMEMBERED = 32
 class Answers:
     """The latest answers. Threads that ask the same question at once wait for one of them to work it out."""
 
-    def __init__(self) -> None:
-        @cached(LRUCache(_REMEMBERED), key=lambda question, _: question, condition=threading.Condition())
+    def __init__(self, size: int = _REMEMBERED) -> None:
+        @cached(LRUCache(size), key=lambda question, _: question, condition=threading.Condition())
         def answer(_: Hashable, work: Callable[[], Any]) -> Any:
             return work()
 

@@ -12,6 +12,7 @@ from ..index.spaces import (
     STAND_IN_SIGN,
     answering,
     descriptor_name,
+    descriptor_of,
     spaces_of,
     usable,
     uses_network,
@@ -120,7 +121,7 @@ def run_task(catalogue: Catalogue, task: queue.Task, heartbeat: queue.Heartbeat)
             name for name, space in _targets(stored).items() if outdated or (row.key, space.key) not in done
         ]
         names = names if row.role == "surface" else []
-        if not names and not outdated:
+        if not names and not outdated and row.palette is not None:
             continue
         try:
             with heartbeat():
@@ -166,9 +167,10 @@ def _due(collection_key: int, stored: Mapping[str, Record]) -> Select[int]:
         & ~exists().where(tables.vectors.c.image_key == images.c.key, tables.vectors.c.space_key == space.key)
         for name, space in _targets(stored).items()
         if not space.ready
-        or descriptor_name(name) not in BUILT_IN  # A plugin may have been away for a while.
+        or descriptor_name(name) not in BUILT_IN  # A plugin or a download may have been missing for a while.
+        or descriptor_of(name).download
     )
-    wanting = or_(images.c.surveyed.in_(Surveyed.outdated(stored)), *lacking)
+    wanting = or_(images.c.surveyed.in_(Surveyed.outdated(stored)), images.c.palette.is_(None), *lacking)
     return select(images.c.key).where(images.c.collection_key == collection_key, wanting, _IS_SOUND)
 
 

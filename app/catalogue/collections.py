@@ -125,7 +125,10 @@ def purge(catalogue: Catalogue) -> bool:
 
 def _require(catalogue: Catalogue, descriptors: Iterable[str]) -> None:
     """Make sure that each is known, and that its weights can be had."""
-    known = [lookup(name).name for name in descriptors]
+    rows = [lookup(name) for name in descriptors]
+    for download in filter(None, (row.download for row in rows)):
+        download.start(retry=True).result()
+    known = [row.name for row in rows if not row.download]
     for reason in filter(None, catalogue.workers.map(why_unavailable, known)):
         raise ModelUnavailableError(reason)
 

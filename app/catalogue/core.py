@@ -33,6 +33,8 @@ class Catalogue:
     index: VectorIndex
     workers: Workers
     answers: Answers = field(default_factory=Answers)
+    rosters: Answers = field(default_factory=lambda: Answers(4))
+    """Apart from the other answers, since each is large."""
     new_tasks: threading.Event = field(default_factory=threading.Event)
 
     def sweep(self) -> bool:

@@ -1,7 +1,7 @@
 """What a collection keeps of a picture for searching: its surface, and the vectors of that surface."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Any
 
@@ -10,13 +10,14 @@ from sqlalchemy import Connection, update
 
 from ..arrays import Floats
 from ..imaging.region import Mark, Point, Region, parse_mark
-from ..index import vectors
+from ..index import vectors, views
 from ..index.interface import Rows
 from ..index.spaces import descriptor_of, usable, uses_network
 from ..storage.tables import Record, images
 from ..surfaces.describing import Described
 from ..surfaces.kinds import Layout
 from ..surfaces.survey import Survey
+from .lookups import count
 
 
 class Surveyed(IntEnum):
@@ -46,6 +47,8 @@ class Indexed:
 
     columns: dict[str, Any]
     vectors: dict[str, Floats]
+    views: dict[str, Floats] = field(default_factory=dict)
+    """For the spaces that give a second opinion."""
 
 
 def index_surface(survey: Survey, mark: Mark | None, spaces: Sequence[str]) -> Indexed:
@@ -57,10 +60,16 @@ def index_surface(survey: Survey, mark: Mark | None, spaces: Sequence[str]) -> I
         "fault_code": "",
         "fault_detail": "",
         "surface": survey.outlined(described.surface).model_dump(),
+        "palette": described.palette(),
         "is_room": not isinstance(mark, Point) and survey.probability(Layout.ROOM) > 0.5,
         "surveyed": Surveyed.BY_NETWORK if survey.network else Surveyed.BY_MARGINS,
     }
-    return Indexed(columns, {name: described.stored(descriptor_of(name)) for name in spaces})
+    rows = {name: descriptor_of(name) for name in spaces}
+    return Indexed(
+        columns,
+        {name: described.stored(row) for name, row in rows.items()},
+        {name: described.further_views(row) for name, row in rows.items() if row.opinion_weight},
+    )
 
 
 def survey_image(original: bytes, region: str, mark: str, *, network: bool) -> tuple[Survey, Mark | None]:
@@ -78,6 +87,9 @@ def add_vectors(
             (row.key, row.material_key, each.vectors[name]) for row, each in found if name in each.vectors
         ]:
             vectors.add(connection, space.key, Rows(*map(np.array, zip(*chosen, strict=True))))
+        views.store(
+            connection, space.key, {row.key: each.views[name] for row, each in found if name in each.views}
+        )
 
 
 def replace_vectors(
@@ -89,3 +101,5 @@ def replace_vectors(
     for name, space in spaces.items():
         vectors.remove(connection, space.key, [row.key for row, each in found if name in each.vectors])
     add_vectors(connection, spaces, found)
+    if found:
+        count(connection, found[0][0].collection_key, revisions=1)

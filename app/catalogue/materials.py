@@ -10,6 +10,7 @@ from ..limits import MAX_NAME_CHARACTERS
 from ..names import checked_name, folded, name_columns, tidy
 from ..schemas import Material, MaterialUpdate, Merge, Metadata, Page
 from ..storage.tables import Record, attributes, images, materials
+from . import words
 from .core import Catalogue
 from .images import move_image, remove_images
 from .lookups import collection_key, count, editing, find_collection
@@ -20,7 +21,7 @@ KEY_FIELDS = ("sku", "handle")
 _BY_NAME = select(materials).where(
     materials.c.collection_key == bindparam("collection"), materials.c.name == bindparam("material")
 )
-_UPDATE = update(materials).where(materials.c.key == bindparam("material"))
+_UPDATE = update(materials).where(materials.c.key == bindparam("material")).returning(materials)
 _OWN = images.c.material_key == materials.c.key
 _SUMMARIES = select(
     materials.c.key.label("id"),
@@ -151,7 +152,7 @@ def set_shop_key(connection: Connection, material: Record, shop_key: str) -> Non
 
 
 def _change(connection: Connection, material: Record, values: Mapping[str, object]) -> None:
-    connection.execute(_UPDATE, {"material": material.key, **values})
+    words.index(connection, connection.execute(_UPDATE, {"material": material.key, **values}).all())
     count(connection, material.collection_key, revisions=1)
 
 
@@ -169,6 +170,8 @@ def merge_material(connection: Connection, collection_key: int, name: str, metad
         values = {"collection_key": collection_key, "metadata": {}} | name_columns(name)
         row = connection.execute(insert(materials).returning(materials), values).one()
         count(connection, collection_key, materials=1, revisions=1)
+        if not metadata:
+            words.index(connection, [row])
     set_metadata(connection, row, row.metadata | metadata)
     return int(row.key)
 

@@ -10,7 +10,7 @@ from ..index.spaces import answering, descriptor_names, spaces_of
 from ..names import name_columns, sort_key
 from ..storage import tables
 from ..storage.tables import Record, collections, materials
-from . import backfill
+from . import backfill, words
 from .core import Catalogue
 from .descriptors import set_descriptors
 from .lookups import editing
@@ -37,6 +37,7 @@ def bring_up_to_date(catalogue: Catalogue) -> None:
             )
         with editing(catalogue, row.key) as connection:
             _index_names(connection, row)
+            words.index_the_rest(connection, row.key)
             set_descriptors(connection, row.key, names, stand_in=True)
             backfill.retry(connection, row.key)
     catalogue.drop_unused_indexes()

@@ -74,7 +74,7 @@ def print_ranking(ranking: Ranking, as_json: bool) -> None:
         print_json(ranking)
         return
     if not ranking.results:
-        say("No materials to rank. The collection is empty, or the filter allows none.")
+        say("No materials to rank. The collection is empty, or the filter or the words allow none.")
         return
     rows = [
         (
@@ -87,7 +87,8 @@ def print_ranking(ranking: Ranking, as_json: bool) -> None:
         for place, found in enumerate(ranking.results, 1)
     ]
     print_table(["#", "material", "distance", "confidence", "metadata"], rows)
-    say(f"{_verdict(ranking)}Ranked by {ranking.descriptor} with {ranking.metric}.{_surfaces(ranking)}")
+    method = "words" if ranking.metric == "words" else f"{ranking.descriptor} with {ranking.metric}"
+    say(f"{_verdict(ranking)}Ranked by {method}.{_surfaces(ranking)}")
     if ranking.unreadable_images:
         say(
             f"Unreadable pictures may have been missed: {ranking.unreadable_images}. "

@@ -9,14 +9,16 @@ from ..errors import UnavailableError
 
 
 def prepare(
-    descriptors: Annotated[list[str] | None, typer.Argument(help="Which to prepare. Default: all.")] = None,
+    descriptors: Annotated[
+        list[str] | None, typer.Argument(help="Which to prepare. Default: all but siglip.")
+    ] = None,
 ) -> None:
-    """Fetch and prepare robust's network and compile the kernels, so that serving needs no internet."""
+    """Fetch and prepare the networks and compile the kernels, so that serving needs no internet."""
     from ..api import startup
-    from ..features import all_descriptors
+    from ..features import always_at_hand
     from ..models import adapted
 
-    names = descriptors or list(all_descriptors())
+    names = descriptors or list(always_at_hand())
     typer.echo("Preparing. The first time, this takes up to a minute.")
     startup.prepare(names)
     if "robust" in names and not adapted.cached_path().exists():

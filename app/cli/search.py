@@ -19,6 +19,7 @@ from .options import (
     Key,
     Metric,
     Region,
+    Text,
     Url,
 )
 from .output import print_json, print_ranking, print_table
@@ -26,7 +27,10 @@ from .output import print_json, print_ranking, print_table
 
 def search(
     collection: Collection,
-    photos: Annotated[list[Path], typer.Argument(exists=True, dir_okay=False, help="Shots of one material.")],
+    photos: Annotated[
+        list[Path] | None, typer.Argument(exists=True, dir_okay=False, help="Shots of one material.")
+    ] = None,
+    text: Text = None,
     k: Count = 10,
     descriptor: Descriptor = None,
     metric: Metric = None,
@@ -34,6 +38,7 @@ def search(
     point: Annotated[
         str | None, typer.Option(metavar="X,Y", help="Search the surface at this pixel.")
     ] = None,
+    second_opinion: Annotated[bool, typer.Option(help="Ask siglip too, if it is stored.")] = True,
     wanted: Filter = None,
     colour: Colour = None,
     group_by: GroupBy = None,
@@ -42,11 +47,13 @@ def search(
     url: Url = None,
     key: Key = None,
 ) -> None:
-    """Which material is in this photo?"""
+    """Which material is in this photo, or fits these words?"""
     with Client(url, key) as client:
         ranking = client.search(
             collection,
-            *photos,
+            *photos or (),
+            second_opinion=second_opinion,
+            text=text,
             k=k,
             descriptor=descriptor,
             metric=metric,
@@ -65,6 +72,7 @@ def similar(
     image_id: Annotated[str | None, typer.Argument(help="Or give --material or --shop-key.")] = None,
     material: Annotated[str | None, typer.Option(help="A material's name.")] = None,
     shop_key: Annotated[str | None, typer.Option(help="A material's key, SKU or handle.")] = None,
+    text: Text = None,
     k: Count = 10,
     descriptor: Descriptor = None,
     metric: Metric = None,
@@ -84,6 +92,7 @@ def similar(
             else partial(client.substitutes, collection, material, key=shop_key)
         )
         ranking = find(
+            text=text,
             k=k,
             descriptor=descriptor,
             metric=metric,

@@ -1,6 +1,7 @@
 """Searches, and pictures that are not stored."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from urllib.parse import quote
 
 from .. import schemas
 from .transport import File, Filter, Names, Numbers, Transport, path_of
@@ -13,6 +14,7 @@ class SearchMethods(Transport):
         self,
         collection: str,
         *files: File,
+        text: str | None = None,
         k: int | None = None,
         descriptor: str | None = None,
         metric: str | None = None,
@@ -23,12 +25,14 @@ class SearchMethods(Transport):
         region: Numbers | None = None,
         point: Numbers | None = None,
         remember: bool | None = None,
+        second_opinion: bool | None = None,
     ) -> schemas.Ranking:
-        """Rank a collection's materials by one or more photos of one material.
+        """Rank a collection's materials by photos of one material, by words, or by both.
 
         Args:
             collection: Its name.
             files: The photos.
+            text: A name, a key, details, a colour or `#rrggbb`. With photos, it narrows or steers.
             k: How many materials to return. Default: 10.
             descriptor: One that the collection stores. Default: its first.
             metric: `l1`, `l0.2`, `fc3`, or the descriptor's own, which is the default.
@@ -39,9 +43,10 @@ class SearchMethods(Transport):
             region: Search this rectangle: x, y, width and height in pixels of the upright photo.
             point: Search the surface under this x, y.
             remember: Whether the search goes into the history, as it does by default.
+            second_opinion: Whether `siglip` is asked too, as it is by default if it is stored.
         """
-        options = _ranking(k, descriptor, metric, filter, colour, group_by, exact)
-        options |= {"region": region, "point": point, "remember": remember}
+        options = _ranking(text, k, descriptor, metric, filter, colour, group_by, exact)
+        options |= {"region": region, "point": point, "remember": remember, "second_opinion": second_opinion}
         return self._call(schemas.Ranking, "POST", path_of(collection, "search"), files, data=options)
 
     def similar(
@@ -49,6 +54,7 @@ class SearchMethods(Transport):
         collection: str,
         image_id: str,
         *,
+        text: str | None = None,
         k: int | None = None,
         descriptor: str | None = None,
         metric: str | None = None,
@@ -58,7 +64,7 @@ class SearchMethods(Transport):
         exact: bool | None = None,
     ) -> schemas.Ranking:
         """Rank the other materials by a stored image. The options are those of `search`."""
-        options = _ranking(k, descriptor, metric, filter, colour, group_by, exact)
+        options = _ranking(text, k, descriptor, metric, filter, colour, group_by, exact)
         return self._call(
             schemas.Ranking, "GET", path_of(collection, "images", image_id, "similar"), params=options
         )
@@ -69,6 +75,7 @@ class SearchMethods(Transport):
         material: str | None = None,
         *,
         key: str | None = None,
+        text: str | None = None,
         k: int | None = None,
         descriptor: str | None = None,
         metric: str | None = None,
@@ -78,7 +85,7 @@ class SearchMethods(Transport):
         exact: bool | None = None,
     ) -> schemas.Ranking:
         """Rank the other materials by the one with this name or `key`. The options are those of `search`."""
-        options = _ranking(k, descriptor, metric, filter, colour, group_by, exact) | {
+        options = _ranking(text, k, descriptor, metric, filter, colour, group_by, exact) | {
             "material": material,
             "key": key,
         }
@@ -89,6 +96,7 @@ class SearchMethods(Transport):
         collection: str,
         file: File,
         *,
+        text: str | None = None,
         k: int | None = None,
         descriptor: str | None = None,
         metric: str | None = None,
@@ -97,15 +105,16 @@ class SearchMethods(Transport):
         group_by: str | None = None,
         exact: bool | None = None,
         remember: bool | None = None,
+        second_opinion: bool | None = None,
     ) -> schemas.Scene:
         """Find each large surface of a photo, and search each. The options are those of `search`."""
-        options = _ranking(k, descriptor, metric, filter, colour, group_by, exact)
+        options = _ranking(text, k, descriptor, metric, filter, colour, group_by, exact)
         return self._call(
             schemas.Scene,
             "POST",
             path_of(collection, "identify"),
             [file],
-            data=options | {"remember": remember},
+            data=options | {"remember": remember, "second_opinion": second_opinion},
         )
 
     def duplicates(
@@ -124,6 +133,14 @@ class SearchMethods(Transport):
     def descriptors(self) -> list[schemas.DescriptorInfo]:
         """Every descriptor that the service knows."""
         return [schemas.DescriptorInfo(**item) for item in self._send("GET", "/descriptors").json()]
+
+    def download(
+        self, descriptor: str, progress: Callable[[schemas.Download], object] = lambda _: None
+    ) -> None:
+        """Have the service fetch an optional descriptor's network, and wait until it is ready."""
+        path, state = f"/descriptors/{quote(descriptor, safe='')}/download", None
+        while not (state and state.ready):
+            progress(state := self._call(schemas.Download, "POST", path, params={"retry": state is None}))
 
     def describe(
         self,
@@ -184,5 +201,9 @@ class SearchMethods(Transport):
 
 def _ranking(*values: object) -> dict[str, object]:
     return dict(
-        zip(("k", "descriptor", "metric", "filter", "colour", "group_by", "exact"), values, strict=True)
+        zip(
+            ("text", "k", "descriptor", "metric", "filter", "colour", "group_by", "exact"),
+            values,
+            strict=True,
+        )
     )

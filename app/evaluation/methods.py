@@ -6,7 +6,7 @@ from itertools import chain, count
 from typing import TypeAlias
 
 from ..errors import InvalidRequestError
-from ..features import Descriptor, all_descriptors, lookup, thesis
+from ..features import Descriptor, all_descriptors, always_at_hand, lookup, thesis
 from ..features.own import Function, as_descriptor, imported
 from ..index.dissimilarity import Measure
 from ..index.metrics import METRICS, general_metrics
@@ -38,7 +38,7 @@ def _method(descriptor: Descriptor, metric: str | None = None) -> Method:
 
 
 def _named(word: str) -> list[Method]:
-    groups = {"all": tuple(all_descriptors().values()), "thesis": thesis.DESCRIPTORS}
+    groups = {"all": tuple(always_at_hand().values()), "thesis": thesis.DESCRIPTORS}
     if word in groups:
         return _with_usual_metrics(groups[word])
     name, *rest = word.split(":", 2)

@@ -4,6 +4,7 @@ from .descriptor import Descriptor
 from .picture import WORKING_AREA
 from .registry import (
     all_descriptors,
+    always_at_hand,
     describe,
     describe_many,
     lookup,
@@ -15,6 +16,7 @@ __all__ = [
     "WORKING_AREA",
     "Descriptor",
     "all_descriptors",
+    "always_at_hand",
     "describe",
     "describe_many",
     "lookup",

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..arrays import Floats
+from ..models.optional import Download
 from .picture import Picture
 
 MAX_VALUE = 2**14
@@ -57,6 +58,12 @@ class Descriptor:
     """Whether it runs the network, and so can describe a surface of any shape."""
     stored_vectors: int = 1
     """How many vectors a stored image has. A search counts the nearest."""
+    download: Download[Any] | None = None
+    """Its network, if that is fetched only when a collection asks for it."""
+    encode_text: Callable[[str], Floats] | None = None
+    """Gives words a vector that lies near those of the pictures that they describe."""
+    opinion_weight: float = 0
+    """If not 0, it gives a second opinion on a search by photo, and its distance counts this much."""
     previous: "Descriptor | None" = None
     """The version before. Its stored vectors answer searches until this version's have been made."""
 

@@ -7,17 +7,22 @@ import numpy as np
 
 from ..arrays import Floats, Pixels
 from ..errors import InvalidRequestError, ModelUnavailableError
-from . import fitted, plugins, thesis
+from . import fitted, plugins, siglip, thesis
 from .descriptor import Descriptor
 from .picture import WORKING_AREA, Picture
 
-BUILT_IN = {row.name: row for row in (*fitted.DESCRIPTORS, *thesis.DESCRIPTORS)}
+BUILT_IN = {row.name: row for row in (*fitted.DESCRIPTORS, *thesis.DESCRIPTORS, siglip.DESCRIPTOR)}
 
 
 @cache
 def all_descriptors() -> dict[str, Descriptor]:
     """The built-in descriptors, then those that installed packages register."""
     return BUILT_IN | {row.name: row for row in plugins.registered(taken=BUILT_IN)}
+
+
+def always_at_hand() -> dict[str, Descriptor]:
+    """All but the optional ones, which need a large download."""
+    return {name: row for name, row in all_descriptors().items() if not row.download}
 
 
 def lookup(name: str) -> Descriptor:

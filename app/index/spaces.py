@@ -52,6 +52,8 @@ def usable(stored: Mapping[str, Record]) -> dict[str, Record]:
 
 def why_unusable(space: str) -> str | None:
     """The reason, if this process cannot make a space's vectors."""
+    if is_installed(space) and (download := descriptor_of(space).download):
+        return download.why_not_ready()
     may_lack = not is_installed(space) or descriptor_of(space).uses_network
     return why_unavailable(descriptor_name(space)) if may_lack else None
 

@@ -40,7 +40,7 @@ def cached_path() -> Path:
     """Where the prepared network of the fit in use is kept."""
     recipe = (
         _GRAPH_VERSION,
-        dinov2.REVISION,
+        dinov2.SOURCE.revision,
         TAPS,
         THINNED_AFTER,
         fit_files.fingerprint("adapters"),

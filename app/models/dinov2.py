@@ -1,22 +1,24 @@
 """DINOv2-small's published weights (Oquab et al. 2023, Apache 2.0): their source, and their blocks."""
 
-import hashlib
-import logging
-import tempfile
 from functools import cache
-from pathlib import Path
 
 import numpy as np
-from pydantic import Field
-from pydantic_settings import BaseSettings, SettingsConfigDict
 from safetensors.numpy import load_file
 
 from ..arrays import Floats
-from ..errors import ModelUnavailableError
+from .folding import Layer, Tensors, named
+from .published import WEIGHTS, Published
 
-REPOSITORY = "facebook/dinov2-small"
-REVISION = "ed25f3a31f01632728cabb09d1542f84ab7b0056"
-FILE = "model.safetensors"
+SOURCE = Published(
+    repository="facebook/dinov2-small",
+    revision="ed25f3a31f01632728cabb09d1542f84ab7b0056",
+    licence="Apache 2.0",
+    megabytes=88,
+    digests={WEIGHTS: "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1"},
+    setting="model_dir",
+    descriptor="robust",
+    otherwise="do without `robust` by setting TEXTUREFIND_DESCRIPTORS=classic",
+)
 PATCH = 14
 WIDTH = 384
 HEADS = 6
@@ -28,57 +30,12 @@ PUBLISHED_GRID = 37
 """The published position embeddings are for this many patches a side."""
 
 _IMAGENET = 255 * np.array([[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]], np.float32)
-_SHA256 = "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1"
-_CURE = (
-    f"Download {FILE} from https://huggingface.co/{REPOSITORY} and set TEXTUREFIND_MODEL_DIR to its folder, "
-    "or do without `robust` by setting TEXTUREFIND_DESCRIPTORS=classic."
-)
-_log = logging.getLogger(__name__)
-
-
-class ModelSettings(BaseSettings):
-    """Where the network's files are."""
-
-    model_config = SettingsConfigDict(env_prefix="TEXTUREFIND_", env_ignore_empty=True)
-
-    model_dir: Path | None = Field(None, description=f"A folder with DINOv2-small's {FILE}.")
-    fit_dir: Path = Field(Path(__file__).with_name("values"), description="What `texturefind fit` wrote.")
-
-
-def _download(folder: str | None = None) -> Path:
-    from huggingface_hub import hf_hub_download  # slow to import, and needed once
-
-    _log.info("Fetching %s (88 MB) from Hugging Face.", REPOSITORY)
-    try:
-        return Path(hf_hub_download(REPOSITORY, FILE, revision=REVISION, cache_dir=folder))
-    except Exception as error:  # the hub's errors and its HTTP client's share no narrower base
-        raise ModelUnavailableError(
-            f"`robust` needs {REPOSITORY}, which cannot be fetched ({type(error).__name__}). {_CURE}"
-        ) from error
-
-
-def _read(path: Path) -> dict[str, Floats]:
-    try:
-        with path.open("rb") as file:
-            digest = hashlib.file_digest(file, "sha256").hexdigest()
-    except OSError as error:
-        raise ModelUnavailableError(f"Cannot read {path}: {error.strerror}. {_CURE}") from error
-    if digest != _SHA256:
-        raise ModelUnavailableError(
-            f"{path} is damaged, or does not hold the weights of {REPOSITORY}. {_CURE}"
-        )
-    return load_file(path)
 
 
 def published() -> dict[str, Floats]:
-    """The published tensors, from the user's folder if one is named, else from Hugging Face."""
-    if folder := ModelSettings().model_dir:
-        return _read(folder / FILE)
-    try:
-        return _read(_download())
-    except ModelUnavailableError:  # The hub's own cache may be damaged or read-only.
-        with tempfile.TemporaryDirectory() as scratch:
-            return _read(_download(scratch))
+    """The published tensors."""
+    with SOURCE.file(WEIGHTS) as path:
+        return load_file(path)
 
 
 @cache
@@ -94,26 +51,18 @@ def position_resampling(target: int) -> Floats:
     return matrix
 
 
-def _block(tensors: dict[str, Floats], index: int) -> dict[str, tuple[Floats, Floats]]:
-    def pair(*names: str) -> tuple[Floats, Floats]:
-        weight, bias = (
-            np.concatenate([tensors[f"encoder.layer.{index}.{name}.{kind}"] for name in names])
-            for kind in ("weight", "bias")
-        )
-        return weight.T, bias
+def _block(tensors: dict[str, Floats], index: int) -> dict[str, Layer]:
+    block = Tensors(tensors.__getitem__, f"encoder.layer.{index}")
 
-    def after(norm: str, *names: str) -> tuple[Floats, Floats]:
-        (gain, shift), (weight, bias) = pair(norm), pair(*names)
-        return gain[:, None] * weight, shift @ weight + bias
-
-    def before(scale: str, name: str) -> tuple[Floats, Floats]:
-        gain, (weight, bias) = tensors[f"encoder.layer.{index}.{scale}.lambda1"], pair(name)
+    def before(scale: str, name: str) -> Layer:
+        gain, (weight, bias) = tensors[f"{block.prefix}.{scale}.lambda1"], block.linear(name)
         return weight * gain, bias * gain
 
+    attention = block.linear(*(f"attention.attention.{part}" for part in ("query", "key", "value")))
     return {
-        "qkv": after("norm1", *(f"attention.attention.{part}" for part in ("query", "key", "value"))),
+        "qkv": block.after("norm1", attention),
         "proj": before("layer_scale1", "attention.output.dense"),
-        "fc1": after("norm2", "mlp.fc1"),
+        "fc1": block.after("norm2", block.linear("mlp.fc1")),
         "fc2": before("layer_scale2", "mlp.fc2"),
     }
 
@@ -136,6 +85,5 @@ def folded(tensors: dict[str, Floats], grid: int, blocks: int) -> dict[str, Floa
         "patch.bias": resized.reshape(WIDTH, -1).T + tensors[f"{patches}.bias"] + (128 - mean) @ projection,
     }
     for index in range(blocks):
-        for name, (weight, bias) in _block(tensors, index).items():
-            layers |= {f"{index}.{name}.weight": weight, f"{index}.{name}.bias": bias}
+        layers |= named(index, _block(tensors, index))
     return layers

@@ -12,7 +12,7 @@ from safetensors.numpy import save as serialise
 
 from ..arrays import Array, Values
 from ..errors import ModelUnavailableError
-from .dinov2 import ModelSettings
+from .published import ModelSettings
 
 
 def path_of(part: str, folder: Path | None = None) -> Path:

@@ -22,6 +22,7 @@ from .imports import Change, Column, Failure, Job, JobState, Layout, Plan, Summa
 from .search import (
     DescriptorInfo,
     Distances,
+    Download,
     Duplicate,
     Findings,
     Ranking,
@@ -45,6 +46,7 @@ __all__ = [
     "DemoSample",
     "DescriptorInfo",
     "Distances",
+    "Download",
     "Duplicate",
     "Failure",
     "Findings",

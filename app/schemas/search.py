@@ -74,6 +74,18 @@ class Duplicate(BaseModel):
     confidence: float
 
 
+class Download(BaseModel):
+    """The network of an optional descriptor."""
+
+    source: str
+    licence: str
+    megabytes: int
+    fetched: float = Field(
+        description="The share that has arrived. At 1, it is prepared, which takes seconds."
+    )
+    ready: bool
+
+
 class DescriptorInfo(BaseModel):
     """A way to describe a picture."""
 
@@ -85,6 +97,7 @@ class DescriptorInfo(BaseModel):
     default_colour: float | None = Field(description="Null if it cannot weigh colour.")
     invariant_to: list[str]
     summary: str
+    download: Download | None = Field(None, description="What turning it on fetches, if it is optional.")
 
 
 class Vectors(BaseModel):

@@ -29,6 +29,7 @@ _MAX_OTHER_SURFACES = 6
 
 class _Shot(NamedTuple):
     vector: Floats
+    second: Floats | None
     surface: Surface
     other_surfaces: list[Surface]
 
@@ -61,7 +62,10 @@ def search(
         shots = catalogue.workers.map(take, range(len(files)))
         together = np.stack([shot.vector for shot in shots])
         where = {"surface": shots[0].surface, "other_surfaces": shots[0].other_surfaces}
-        return rank(catalogue, scope, together).model_copy(update=where)
+        seconds = [shot.second for shot in shots if shot.second is not None]
+        return rank(catalogue, scope, together, second=np.stack(seconds) if seconds else None).model_copy(
+            update=where
+        )
 
     return in_scope(catalogue, collection, options, work)
 
@@ -80,7 +84,8 @@ def _take(catalogue: Catalogue, scope: Scope, file: IO[bytes], mark: Mark | None
         if surface is not chosen.surface
         and (chosen.surface is survey.whole or not surface.is_like(chosen.surface))
     ]
-    return _Shot(chosen.query(scope.measure.descriptor), outlined, others[:_MAX_OTHER_SURFACES])
+    second = chosen.for_opinion(scope.opinion.descriptor) if scope.opinion else None
+    return _Shot(chosen.query(scope.measure.descriptor), second, outlined, others[:_MAX_OTHER_SURFACES])
 
 
 def _likeliest(catalogue: Catalogue, scope: Scope, survey: Survey) -> Described:

@@ -15,24 +15,26 @@ from ..index.interface import Hit, Query, Space
 from ..schemas import Ranking
 from ..storage import tables
 from ..storage.tables import Record, images, materials
+from . import steering
 from .confidence import RIVALS, judge, verdict_of
+from .opinion import reconsidered
 from .results import Ranked, as_results, depths, one_of_each_group
 from .scope import Scope, SearchOptions, open_scope, reopen_scope
 
 _ATTEMPTS = 20
 _KEYS_A_QUERY = 10_000
+PICTURED = select(
+    images.c.key,
+    images.c.id,
+    images.c.filename,
+    images.c.material_key,
+    materials.c.name,
+    materials.c.shop_key,
+    materials.c.metadata,
+).join_from(images, materials)
+"""What a result needs to know of an image."""
 _FOUND = (
-    select(
-        images.c.key,
-        images.c.id,
-        images.c.filename,
-        images.c.material_key,
-        materials.c.name,
-        materials.c.shop_key,
-        materials.c.metadata,
-        tables.vectors.c.data,
-    )
-    .join_from(images, materials)
+    PICTURED.add_columns(tables.vectors.c.data)
     .join(tables.vectors, tables.vectors.c.image_key == images.c.key)
     .where(tables.vectors.c.space_key == bindparam("space"))
     .where(images.c.key.in_(bindparam("images", expanding=True)))
@@ -56,17 +58,34 @@ def in_scope(
             scope = reopen_scope(catalogue, scope)
 
 
-def rank(catalogue: Catalogue, scope: Scope, shots: Floats, exclude: int | None = None) -> Ranking:
+def rank(
+    catalogue: Catalogue,
+    scope: Scope,
+    shots: Floats,
+    exclude: int | None = None,
+    *,
+    second: Floats | None = None,
+) -> Ranking:
     """The materials that the filter allows, by their nearness to N×size `shots` of one.
 
     Ties go by name. Results are judged against the nearest of the whole collection, so a filter raises no
-    one's confidence.
+    one's confidence. `second` are the same shots for `scope.opinion`. Words leave no confidence, since they
+    may ask for something else than the picture shows.
     """
+    adviser, least = scope.opinion, steering.DEPTH if scope.options.text else RIVALS
+    scope = _worded(catalogue, scope)
     for depth in depths(scope.options):
-        query = Query(shots, scope.measure, max(depth, RIVALS), scope.allowed, exclude, scope.options.exact)
+        query = Query(shots, scope.measure, max(depth, least), scope.allowed, exclude, scope.options.exact)
         scope, hits, everyone, found = _candidates(catalogue, scope, query)
-        probabilities = judge(scope.measure, shots, stored_vectors(scope, everyone, found))
+        if scope.options.text:
+            everyone, probabilities = steering.steered(catalogue, scope, everyone), None
+        else:
+            probabilities = judge(scope.measure, shots, stored_vectors(scope, everyone, found))
         allowed = np.isin([hit.image for hit in everyone], [hit.image for hit in hits])
+        if adviser and second is not None and probabilities is not None:
+            everyone, allowed, probabilities = reconsidered(
+                catalogue, adviser, second, everyone, allowed, probabilities
+            )
         ranked = [
             Ranked(found[hit.image], hit.distance, None if probabilities is None else probabilities[place])
             for place, hit in enumerate(everyone)
@@ -98,7 +117,7 @@ def _candidates(
         hits = rivals = nearest(
             catalogue, scope, replace(query, measure=scope.measure, materials=scope.allowed)
         )
-        if scope.options.filter and scope.measure.is_calibrated:
+        if scope.options.filter and scope.measure.is_calibrated and not scope.options.text:
             rivals = nearest(
                 catalogue, scope, replace(query, measure=scope.measure, k=RIVALS, materials=scope.visible)
             )
@@ -129,7 +148,11 @@ def _reopened(catalogue: Catalogue, scope: Scope) -> Scope:
     now = reopen_scope(catalogue, scope)
     if now.measure.descriptor is not scope.measure.descriptor:
         raise _ReplacedError
-    return now
+    return _worded(catalogue, now)
+
+
+def _worded(catalogue: Catalogue, scope: Scope) -> Scope:
+    return steering.narrowed(catalogue, scope) if scope.options.text else scope
 
 
 def require_unchanged(catalogue: Catalogue, scope: Scope) -> None:

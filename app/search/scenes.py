@@ -23,8 +23,9 @@ def identify(catalogue: Catalogue, *, collection: str, file: IO[bytes], options:
             return survey, sorted(survey.materials, key=lambda surface: -surface.area)[:MAX_REGIONS]
 
         def search(surface: Surface) -> SceneRegion:
-            vector = Described(survey, surface).query(scope.measure.descriptor)
-            ranking = rank(catalogue, scope, vector[None])
+            described = Described(survey, surface)
+            second = described.for_opinion(scope.opinion.descriptor)[None] if scope.opinion else None
+            ranking = rank(catalogue, scope, described.query(scope.measure.descriptor)[None], second=second)
             findings = {name: getattr(ranking, name) for name in Findings.model_fields}
             return SceneRegion(**dict(survey.outlined(surface)), **findings)
 

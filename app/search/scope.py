@@ -15,7 +15,7 @@ from ..errors import ConflictError, ForbiddenError, InvalidRequestError
 from ..index import vectors
 from ..index.dissimilarity import Measure
 from ..index.interface import Space
-from ..index.spaces import choose_space, spaces_of, usable, uses_network
+from ..index.spaces import answering, choose_space, descriptor_of, spaces_of, usable, uses_network
 from ..limits import MAX_PUBLIC_RESULTS
 from ..schemas import Grant, Metadata
 from ..storage.tables import Record
@@ -34,6 +34,8 @@ class SearchOptions:
     group_by: str | None = None
     public: Grant | None = None
     """The grant of a public key. Whatever it does not show is as if it were not there."""
+    text: str = ""
+    second_opinion: bool = True
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,10 @@ class Scope:
     network: bool
     """Whether the collection finds surfaces with the network."""
     unreadable_images: int
+    reader: Space | None = None
+    """The space of a descriptor that can read the search's words."""
+    opinion: Space | None = None
+    """The space of one that gives a second opinion on its photos."""
 
 
 def open_scope(catalogue: Catalogue, collection: str, options: SearchOptions) -> Scope:
@@ -96,4 +102,12 @@ def _read_scope(
         allowed = visible if allowed is None else np.intersect1d(allowed, visible, assume_unique=True)
     unreadable = 0 if options.public else count_faults(connection, collection.key)
     network = uses_network(usable(stored))
-    return Scope(collection, options, space, measure, allowed, visible, network, unreadable)
+    ready = {row.key: descriptor_of(row.descriptor) for row in answering(stored).values()}
+    readers = [key for key, row in ready.items() if row.encode_text and options.text]
+    # It sees colour, and its weight suits the distances of the network.
+    is_open = options.second_opinion and not options.text and measure.colour and space.descriptor.uses_network
+    advisers = [key for key, row in ready.items() if row.opinion_weight and is_open]
+    reader, opinion = (
+        vectors.read_space(connection, keys[0]) if keys else None for keys in (readers, advisers)
+    )
+    return Scope(collection, options, space, measure, allowed, visible, network, unreadable, reader, opinion)

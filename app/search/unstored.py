@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import IO
 
 from ..arrays import Floats
+from ..catalogue import downloads
 from ..catalogue.core import Catalogue
 from ..errors import InvalidRequestError
 from ..features import all_descriptors, describe_many, lookup
@@ -24,6 +25,13 @@ def describe_files(
 ) -> list[dict[str, Floats]]:
     """The named descriptors of each file, worked out in the pool."""
 
+    for name in names:
+        if (download := lookup(name).download) and not download.is_at_hand():
+            raise InvalidRequestError(
+                f"{name} needs a download of {download.source.megabytes} MB. "
+                "Turn it on for a collection first."
+            )
+
     def describe_one(file: IO[bytes]) -> dict[str, Floats]:
         return describe_many(read_whole(file.read(), region), names)
 
@@ -42,6 +50,7 @@ def list_descriptors() -> list[DescriptorInfo]:
             default_colour=row.colour,
             invariant_to=list(row.invariant_to),
             summary=row.summary,
+            download=row.download and downloads.present(row.download),
         )
         for row in all_descriptors().values()
     ]

@@ -99,6 +99,10 @@ attributes = Table(
     Index(None, "collection_key", "field", "number", "material_key"),
 )
 
+# Each material's tokens, as `catalogue.words` makes them. The database's full-text index of them, which only
+# the migration can declare, is called `word_index`.
+words = Table("words", schema, _owner("material", primary_key=True), Column("tokens", Text, nullable=False))
+
 images = Table(
     "images",
     schema,
@@ -123,6 +127,7 @@ images = Table(
     Column("fault_detail", Text, nullable=False, server_default=""),
     Column("source", Text),  # The path or URL that it was imported from. Empty if by hand; null if unknown.
     Column("position", Integer, nullable=False, server_default=str(LAST_POSITION)),  # Among its material's.
+    Column("palette", LargeBinary),  # Its surface's main colours. See `features.palette`.
     UniqueConstraint("material_key", "sha256", "region"),
     Index(None, "collection_key", "fault_code"),
     Index(None, "collection_key", "surveyed"),
@@ -159,6 +164,15 @@ vectors = Table(
     Column("material_key", _KEY, nullable=False),
     Column("data", LargeBinary, nullable=False),  # The image's vectors end to end, as little-endian float32.
     Index(None, "space_key", "sequence", unique=True),
+)
+
+# Further views of an image, for a second opinion. No index holds them.
+views = Table(
+    "views",
+    schema,
+    _owner("image", primary_key=True),
+    _owner("space", primary_key=True),
+    Column("data", LargeBinary, nullable=False),  # Their vectors end to end, as little-endian float16.
 )
 
 # The latest removals of each space, from which an index catches up.

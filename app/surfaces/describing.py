@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..arrays import Floats
-from ..features import Descriptor
+from ..features import Descriptor, palette
 from ..features.picture import Picture
 from ..lazy import lazy
 from . import views
@@ -58,6 +58,20 @@ class Described:
         if descriptor.stored_vectors == 1:
             return first
         return np.concatenate([first, descriptor.blend([first, *map(descriptor.describe, self._poses)])])
+
+    def palette(self) -> bytes:
+        """The surface's main colours."""
+        return palette.measure(self._rectangle.pixels)
+
+    def further_views(self, descriptor: Descriptor) -> Floats:
+        """What a second opinion needs beside the stored vector: a closer view, and one laid as a floor."""
+        half, *_, laid = self._poses
+        return np.stack([descriptor.describe(views.filled(half)), descriptor.describe(laid)])
+
+    def for_opinion(self, descriptor: Descriptor) -> Floats:
+        """The vector that a second opinion is asked about."""
+        is_whole = self.surface is self.survey.whole
+        return descriptor.describe(self._rectangle if is_whole else views.inner(self._image, self.surface))
 
     @lazy
     def _poses(self) -> list[Picture]:

@@ -16,6 +16,7 @@ from .shapes import inner_box
 from .surface import Box, Surface
 
 PATCHES = robust.GRID**2
+_INNER_SIDE = 224
 _LONGEST = 2.25
 """A rectangle that is more times as long as wide is cut into strips, and these are stacked."""
 
@@ -51,6 +52,18 @@ def masked(
     if not robust.chequerboard(shown.shape)[shown].any():
         shown = np.ones_like(shown)
     return Picture(cut_out(image, box, (shown.shape[1] * PATCH, shown.shape[0] * PATCH)), shown=shown)
+
+
+def filled(view: Picture) -> Picture:
+    """A `masked` view as a rectangle, with reflections of the surface in place of all else."""
+    if view.shown is None or view.shown.all():
+        return folded(view.pixels)
+    return folded(_mirrored(view.pixels, np.kron(view.shown, np.ones((PATCH, PATCH), np.bool_))))
+
+
+def inner(image: Image.Image, surface: Surface) -> Picture:
+    """The largest rectangle within a surface, drawn to a square."""
+    return Picture(cut_out(image, surface.box_of(*inner_box(surface.core)), (_INNER_SIDE, _INNER_SIDE)))
 
 
 def turned(view: Picture) -> Picture:

@@ -48,7 +48,7 @@ def walk(api, owner, collection):
             params = {"material": image["material"]} if path.endswith("{name}/similar") else {}
             yield (
                 f"{method.upper()} {path.removeprefix('/collections/{name}')}",
-                api.request(method, path.format(**names), params=params, **options),
+                api.request(method, path.format(descriptor="classic", **names), params=params, **options),
             )
 
 
@@ -292,3 +292,22 @@ def test_the_command_makes_a_public_key_and_the_service_works_below_a_subpath(tm
             ).json()["results"]
             assert first["thumbnail_url"].startswith(f"{SITE}/find/collections/tiles/images/")
         assert owner.get("/find").headers["location"] == "/find/"
+
+
+def test_words_reach_only_what_the_key_lists(owner):
+    assert owner.ranked("tiles", text="SECRET-3")[0] == "m3"
+    with visiting(owner, filter={"stock": {"gt": 0}}) as api:
+        for text in ("secret", "sec", "SECRET-3", "secret 3 cost", "SECRET range"):
+            guess = text.lower().replace("sec", "sac")
+            for files in ([], [png(3, 1)]):
+                assert (
+                    api.search("tiles", *files, text=text).json()
+                    == api.search("tiles", *files, text=guess).json()
+                )
+        assert api.ranked("tiles", text="secret") == []
+        assert (
+            api.ranked("tiles", text="box") == api.ranked("tiles", text="m") == [f"m{at}" for at in range(5)]
+        )
+        assert "m5" not in api.ranked("tiles", text="green")
+    latest = owner.read("/collections/tiles/searches")["items"][0]
+    assert (latest["text"], latest["with_photo"]) == ("green", False)

@@ -13,7 +13,7 @@ from texturefind.features import describe, lookup
 from texturefind.features.fitted import colour, local_shape
 from texturefind.index.dissimilarity import Measure
 from texturefind.index.statistics import statistics
-from texturefind.models.dinov2 import ModelSettings
+from texturefind.models.published import ModelSettings
 
 MATERIALS = range(8)
 both = pytest.mark.parametrize("name", ["robust", "classic"])

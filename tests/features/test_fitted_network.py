@@ -16,9 +16,11 @@ from scipy import special
 from tests.pictures import texture
 from tests.serving import spawned
 from texturefind import caches
+from texturefind.errors import ModelUnavailableError
 from texturefind.features.fitted import network, robust
 from texturefind.features.picture import Picture
 from texturefind.models import adapted, dinov2, fit_files, graph
+from texturefind.models.published import WEIGHTS, ModelSettings, Published
 
 PIXELS = np.array(Image.fromarray(texture(2)).resize((robust.SIDE,) * 2), np.float32).transpose(2, 0, 1)
 
@@ -96,18 +98,18 @@ def test_no_two_products_can_overflow_sixteen_bits_on_processors_without_vnni():
 
 
 def test_a_named_folder_is_read_once_and_each_fit_is_prepared_apart(tmp_path, monkeypatch):
-    shutil.copy(dinov2._download(), tmp_path)
-    fit = shutil.copytree(dinov2.ModelSettings().fit_dir, tmp_path / "fit")
+    shutil.copy(dinov2.SOURCE.download(WEIGHTS), tmp_path)
+    fit = shutil.copytree(ModelSettings().fit_dir, tmp_path / "fit")
     for name, folder in (("MODEL", tmp_path), ("CACHE", tmp_path / "cache"), ("FIT", fit)):
         monkeypatch.setenv(f"TEXTUREFIND_{name}_DIR", str(folder))
-    monkeypatch.setattr(dinov2, "_download", pytest.fail)
+    monkeypatch.setattr(Published, "download", pytest.fail)
     prepared = adapted.prepare()
     assert adapted.cached_path().parent == tmp_path / "cache"
-    (tmp_path / dinov2.FILE).unlink()
+    (tmp_path / WEIGHTS).unlink()
     assert adapted.prepare() == prepared
 
     fit_files.save({name: -array for name, array in fit_files.load("adapters").items()}, "adapters", fit)
-    with pytest.raises(dinov2.ModelUnavailableError, match="Cannot read"):
+    with pytest.raises(ModelUnavailableError, match="Cannot read"):
         adapted.prepare()
 
 
@@ -117,15 +119,15 @@ def test_a_named_folder_is_read_once_and_each_fit_is_prepared_apart(tmp_path, mo
 def test_a_folder_without_the_right_weights_is_refused_with_the_cure(content, tmp_path, monkeypatch):
     monkeypatch.setenv("TEXTUREFIND_MODEL_DIR", str(tmp_path))
     if isinstance(content, dict):
-        save_file(content, tmp_path / dinov2.FILE)
+        save_file(content, tmp_path / WEIGHTS)
     elif content:
-        (tmp_path / dinov2.FILE).write_bytes(content)
-    with pytest.raises(dinov2.ModelUnavailableError, match=r"model\.safetensors.*TEXTUREFIND_MODEL_DIR"):
+        (tmp_path / WEIGHTS).write_bytes(content)
+    with pytest.raises(ModelUnavailableError, match=r"model\.safetensors.*TEXTUREFIND_MODEL_DIR"):
         dinov2.published()
 
 
 def test_an_unfinished_fit_names_its_missing_part_and_the_cure(tmp_path):
-    with pytest.raises(dinov2.ModelUnavailableError, match=r"no covariance\.safetensors.*texturefind fit"):
+    with pytest.raises(ModelUnavailableError, match=r"no covariance\.safetensors.*texturefind fit"):
         fit_files.load("covariance", tmp_path)
 
 
@@ -158,7 +160,7 @@ def test_offline_classic_is_prepared_and_robust_says_what_to_do(tmp_path):
 
 
 def test_a_fit_with_no_calibration_stops_the_start_and_says_why(tmp_path):
-    fit = shutil.copytree(dinov2.ModelSettings().fit_dir, tmp_path / "fit")
+    fit = shutil.copytree(ModelSettings().fit_dir, tmp_path / "fit")
     fit_files.path_of("confidence", fit).unlink()
     settings = {"fit_dir": fit, "data_dir": tmp_path / "data", "descriptors": "classic", "port": 0}
     with spawned("serve", output=subprocess.PIPE, **settings) as server:

@@ -25,12 +25,14 @@ def vector(row):
     return row.describe(Picture(texture(7, size=(310, 250))))
 
 
-@pytest.mark.parametrize("key", ROWS)
+@pytest.mark.parametrize(
+    "key", [pytest.param(key, marks=[pytest.mark.slow] * bool(row.download)) for key, row in ROWS.items()]
+)
 def test_a_version_keeps_its_values(key):
     with np.load(GOLDEN) as recorded:
         expected = recorded[key]
     # Processors with and without VNNI run the 8-bit network differently.
-    tolerance = 0.1 if ROWS[key].uses_network else 1e-3
+    tolerance = 0.1 if ROWS[key].uses_network or ROWS[key].download else 1e-3
     assert np.linalg.norm(vector(ROWS[key]) - expected) <= tolerance * np.linalg.norm(expected)
 
 

@@ -10,7 +10,7 @@ import pytest
 from tests.pictures import png
 from texturefind import ApiError, Client
 
-RENAMED = {"file", "cursor", "limit", "token"}
+RENAMED = {"retry", "file", "cursor", "limit", "token"}
 """Files go by position, lists are read to their end, and a client has a key."""
 METHODS = {
     "list_collections": "collections", "get_collection": "collection", "list_materials": "materials",
@@ -21,7 +21,7 @@ METHODS = {
     "export_collection": "export", "get_demo": "demo", "get_sample": "demo_sample", "get_session": "session",
     "read_number": "number", "get_plan_thumbnail": "plan_thumbnail", "find_values": "values",
     "find_substitutes": "substitutes", "list_searches": "searches", "get_search_photo": "search_photo",
-    "get_notice": "notice", "list_keys": "keys", "get_widget": "widget",
+    "get_notice": "notice", "list_keys": "keys", "get_widget": "widget", "download_network": "download",
 }  # fmt: skip
 """The client's method for each operation that has another name."""
 

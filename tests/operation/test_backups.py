@@ -5,7 +5,7 @@ from contextlib import closing
 import pytest
 
 from tests.pictures import png, zipped
-from tests.serving import eventually, refusal, run_command, serving
+from tests.serving import eventually, refusal, run_command, serving, unlinked
 from texturefind.access import keys
 from texturefind.catalogue.checks import check
 from texturefind.errors import ConflictError, DamagedError
@@ -19,7 +19,7 @@ def test_a_backup_made_while_images_are_deleted_restores_whole(tmp_path, monkeyp
     with serving(data_dir=tmp_path / "live") as api:
         images, before, copy_files = (
             api.fill(api.create("c"), 5),
-            api.search("c", png(2, 1)).json(),
+            unlinked(api.search("c", png(2, 1))),
             backups.copy_files,
         )
 
@@ -35,7 +35,7 @@ def test_a_backup_made_while_images_are_deleted_restores_whole(tmp_path, monkeyp
             backups.restore(tmp_path / "backup", api.settings)
     backups.restore(tmp_path / "backup", Settings(data_dir=tmp_path / "restored"))
     with serving(data_dir=tmp_path / "restored") as api:
-        assert api.search("c", png(2, 1)).json() == before
+        assert unlinked(api.search("c", png(2, 1))) == before
         assert api.get(f"/collections/c/images/{images[2]['id']}/file").content == png(2)
 
 
@@ -76,7 +76,7 @@ def test_moving_to_postgres_keeps_everything_and_describes_nothing_again(shared_
         api.headers["Authorization"] = key = (
             f"Bearer {keys.add_key(api.catalogue.database, name='k', can_write=True)}"
         )
-        before = [api.search("c", png(2, 1), filter=wanted).json() for wanted in ({}, {"price": 3})]
+        before = [unlinked(api.search("c", png(2, 1), filter=wanted)) for wanted in ({}, {"price": 3})]
         with pytest.raises(ConflictError, match="Stop it"):
             move(Settings(**shared_stores))
     with closing(sqlite3.connect(shared_stores["data_dir"] / "catalogue.sqlite3")) as database:
@@ -88,7 +88,9 @@ def test_moving_to_postgres_keeps_everything_and_describes_nothing_again(shared_
 
     with serving(**shared_stores) as api:
         api.headers["Authorization"] = key
-        assert [api.search("c", png(2, 1), filter=wanted).json() for wanted in ({}, {"price": 3})] == before
+        assert [
+            unlinked(api.search("c", png(2, 1), filter=wanted)) for wanted in ({}, {"price": 3})
+        ] == before
         assert api.get(f"/collections/c/images/{images[0]['id']}/file").content == png(0)
         assert (api.items("/collections/c/jobs"), api.finish(job)["added"]) == ([], 1)
         api.add("c", png(7), "m7")

@@ -9,7 +9,8 @@ import pytest
 from tests.pictures import png
 from tests.serving import eventually, refusal, serving, serving_process
 from texturefind import caches
-from texturefind.models import dinov2, fit_files
+from texturefind.models import fit_files
+from texturefind.models.published import ModelSettings
 
 
 def own_distance(api, **options):
@@ -21,7 +22,7 @@ def own_distance(api, **options):
 def test_another_fit_describes_everything_again_while_a_stand_in_answers(tmp_path, monkeypatch):
     with serving(data_dir=tmp_path / "data") as api:
         api.fill(api.create("c", ["robust"]), 12)
-    fit = shutil.copytree(dinov2.ModelSettings().fit_dir, tmp_path / "fit")
+    fit = shutil.copytree(ModelSettings().fit_dir, tmp_path / "fit")
     fit_files.save({name: array[..., ::-1] for name, array in fit_files.load("poses").items()}, "poses", fit)
     with serving_process(data_dir=tmp_path / "data", fit_dir=fit) as api:
         seen = set()

@@ -13,7 +13,7 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from tests.pictures import png, zipped
-from tests.serving import QUICK, eventually, serving, serving_process
+from tests.serving import QUICK, eventually, serving, serving_process, unlinked
 from texturefind.catalogue.checks import check
 from texturefind.errors import ConflictError, UnavailableError
 from texturefind.features import all_descriptors
@@ -23,7 +23,9 @@ from texturefind.storage.tables import schema
 
 def searches(api):
     return [
-        api.search("c", png(n, 1), metric=metric).json() for n in range(3) for metric in ("l1", "l0.2", "fc3")
+        unlinked(api.search("c", png(n, 1), metric=metric))
+        for n in range(3)
+        for metric in ("l1", "l0.2", "fc3")
     ]
 
 
@@ -40,7 +42,11 @@ def test_searches_are_the_same_after_a_restart_and_without_index_files(stores):
 
 def test_the_migrations_make_the_tables_that_the_code_declares(api):
     with api.catalogue.database.read() as connection:
-        own = {"include_name": lambda name, kind, _: kind != "table" or name in schema.tables}
+        own = {
+            "include_name": lambda name, kind, _: (
+                name in schema.tables if kind == "table" else name != "word_index"
+            )
+        }
         assert compare_metadata(MigrationContext.configure(connection, opts=own), schema) == []
 
 

@@ -70,6 +70,12 @@ def test_a_data_folder_of_format_2_opens_whole(tmp_path):
         archive.extractall(tmp_path)
     with serving(data_dir=tmp_path) as api:
         assert_holds_format_2(api, "tiles")
+        assert api.ranked("tiles", text="mark") == ["marked"]
+        eventually(
+            lambda: all(
+                each["distance"] < 4.99 for each in api.search("tiles", text="grey").json()["results"]
+            )
+        )
     assert check(Settings(data_dir=tmp_path)) == []
 
 

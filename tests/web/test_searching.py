@@ -7,7 +7,7 @@ from PIL import ExifTags, Image
 from playwright.sync_api import expect
 
 from tests.pictures import encoded, png, texture
-from tests.serving import eventually
+from tests.serving import eventually, serving
 from tests.web.visitor import PHONE, as_file
 
 SIDE = (256, 256)
@@ -296,3 +296,36 @@ def test_the_keys_work_after_a_drag(user):
     expect(user.results).to_have_count(12)
     user.drag((0.95, 0.9), (0.55, 0.1))
     expect(user.page.get_by_label("Selected part")).to_be_focused()
+
+
+def test_words_search_alone_and_with_a_photo(user, api, shop):
+    words = user.page.get_by_role("searchbox", name="Words")
+    words.fill("00013")
+    words.press("Enter")
+    expect(user.results).to_have_text(["m13"])
+    user.page.reload()
+    expect(words).to_have_value("00013")
+    expect(user.results).to_have_text(["m13"])
+    photo = search_for(user, 3, "New photo")
+    words.fill("wood")
+    words.press("Enter")
+    expect(user.results).to_have_text(api.ranked(shop, photo, text="wood"))
+    user.page.go_back()
+    expect(user.results.first).to_have_text("m3")
+    words.fill("<b>velvet")
+    words.press("Enter")
+    expect(user.verdict).to_have_text("Nothing for <b>velvet")
+
+
+def test_one_click_turns_siglip_on(toy, visit, tmp_path):
+    with serving(data_dir=tmp_path) as api:
+        api.fill(api.create("c"), 1)
+        user = visit(api, "c")
+        user.tab("Manage")
+        expect(user.page.locator("#look-note")).to_contain_text("815 MB")
+        user.click("Turn it on")
+        expect(user.page.get_by_role("progressbar", name="Download")).to_have_js_property("value", 0.5)
+        toy.arrives.set()
+        expect(user.page.locator("#look-note")).to_contain_text("It is on")
+        assert api.read("/collections/c")["descriptors"][-1] == "siglip"
+        user.page.goto("about:blank")

@@ -119,8 +119,8 @@ def test_several_materials_are_merged_and_deleted_and_a_picture_moved(visit, api
     user = visit(api, collection, "catalogue", **PHONE)
     for action, names in (("Merge", ["m0", "m1"]), ("Delete", ["m2", "m3"])):
         user.click("Select")
-        for name in names:
-            user.page.get_by_label(f"Select {name}").check()
+        user.page.get_by_label(f"Select {names[0]}").check()
+        user.click(names[1])
         user.click(action)
         user.page.locator("dialog[open]").get_by_role("button", name=action).click()
         expect(user.page.locator("#selection")).to_be_hidden()

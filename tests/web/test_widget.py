@@ -202,3 +202,17 @@ def test_the_owner_makes_a_key_below_a_subpath_and_sees_what_its_snippet_finds(k
     customer.refusals = {0, 401}
     customer.choose("Choose a photo", as_file(png(1, 1)))
     expect(customer.page.get_by_role("status")).to_have_text("The search is not available just now.")
+
+
+def test_a_customer_searches_by_words(site, visit, owner):
+    user = shop_page(visit, site, owner, '<texturefind-search link="/p/{handle}"></texturefind-search>')
+    words = user.page.get_by_role("searchbox")
+    words.fill("tartan")
+    words.press("Enter")
+    expect(user.page.get_by_role("link")).to_contain_text([TARTAN])
+    user.choose("Choose a photo", as_file(jpeg(room(OAK))))
+    expect(user.page.get_by_role("link").first).to_contain_text(OAK)
+    words.fill("terrazzo")
+    user.click("Search")
+    expect(user.page.get_by_role("link")).to_contain_text([TERRAZZO])
+    expect(user.page.get_by_role("link")).to_have_count(1)

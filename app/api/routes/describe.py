@@ -2,10 +2,11 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Form, Response
+from fastapi import APIRouter, Form, Query, Response
 from pydantic import Field
 
-from ...schemas import DescriptorInfo, Distances, Vectors
+from ...catalogue.downloads import advance
+from ...schemas import DescriptorInfo, Distances, Download, Vectors
 from ...search import unstored
 from .. import downloads
 from ..inputs import MULTIPART, File, OpenCatalogue, Options, RegionOption
@@ -44,6 +45,16 @@ class PreviewForm(Options):
 async def list_descriptors() -> list[DescriptorInfo]:
     """Each descriptor's size and metrics, and what it is invariant to."""
     return unstored.list_descriptors()
+
+
+@router.post("/descriptors/{descriptor}/download")
+@needs(Permission.WRITE)
+def download_network(
+    descriptor: str,
+    retry: Annotated[bool, Query(description="Begin again if the last attempt failed.")] = False,
+) -> Download:
+    """Fetch an optional descriptor's network. Ask again until it is `ready`, then add it to a collection."""
+    return advance(descriptor, retry=retry)
 
 
 @router.post("/describe")

@@ -1,15 +1,18 @@
 """Rankings."""
 
+from dataclasses import replace
 from typing import Annotated
 
 from fastapi import APIRouter, Form, Query, Request, Response
 from pydantic import Field
 
+from ...access.callers import Caller
 from ...errors import InvalidRequestError
 from ...history.recorder import Asked
 from ...imaging.region import Mark, Point
 from ...schemas import Duplicate, Page, Ranking, Scene
-from ...search import duplicates, photos, scenes, similar
+from ...search import duplicates, photos, scenes, similar, words
+from ...search.scope import SearchOptions
 from ..inputs import (
     MULTIPART,
     Asker,
@@ -29,12 +32,16 @@ router = APIRouter(prefix="/collections/{name}", tags=["search"])
 
 class _Remembered(RankingOptions):
     remember: bool = Field(True, description="Whether the search goes into the history.")
+    second_opinion: bool = Field(True, description="Ask `siglip` too, if it is stored. Slower, and surer.")
+
+    def search_options(self, caller: Caller) -> SearchOptions:
+        return replace(super().search_options(caller), second_opinion=self.second_opinion)
 
 
 class SearchForm(_Remembered, RegionOption):
-    """Shots of one material."""
+    """Shots of one material, words, or both."""
 
-    file: list[File] = Field(min_length=1)
+    file: list[File] = Field([])
     point: str = optional_text("`x,y` in pixels of the upright picture: search the surface there.")
 
     def parsed_mark(self) -> Mark | None:
@@ -67,14 +74,19 @@ def search_by_pictures(
     name: CollectionName,
     form: Annotated[SearchForm, Form(media_type=MULTIPART)],
 ) -> Ranking:
-    """Which material is in this photo? Each material comes once, at the distance of its best image."""
+    """Which material is in this photo, or fits these words? Each comes once, by its best image."""
     files = [(upload.filename or "", upload.file) for upload in form.file]
-    ranking = photos.search(
-        catalogue, collection=name, files=files, mark=form.parsed_mark(), options=form.search_options(caller)
-    )
+    mark, options = form.parsed_mark(), form.search_options(caller)
+    if files:
+        ranking = photos.search(catalogue, collection=name, files=files, mark=mark, options=options)
+    elif mark:
+        raise InvalidRequestError("A `point` or a `region` needs a photo. Send it as `file`.")
+    else:
+        ranking = words.search(catalogue, collection=name, options=options)
     link_thumbnails(request, name, [ranking])
     if form.remember:
-        remember(request, response, name, Asked(files[0][1], form.parsed_region(), ranking.surface), ranking)
+        asked = Asked(files[0][1] if files else None, form.parsed_region(), ranking.surface, options.text)
+        remember(request, response, name, asked, ranking if files else words.judged(ranking))
     return ranking
 
 
@@ -94,7 +106,13 @@ def identify(
     )
     link_thumbnails(request, name, scene.regions)
     if form.remember and scene.regions:
-        remember(request, response, name, Asked(form.file.file, None, scene.regions[0]), scene.regions[0])
+        remember(
+            request,
+            response,
+            name,
+            Asked(form.file.file, None, scene.regions[0], form.text),
+            scene.regions[0],
+        )
     return scene
 
 

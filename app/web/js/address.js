@@ -1,7 +1,7 @@
 // Everything that the user has chosen is in the address, so Back, a reload and a bookmark all bring it back.
 //
 //   collection, view                              where the user is
-//   photo, point, region, scene; or like          what is searched by
+//   photo, point, region, scene; or like; text    what is searched by
 //   filter, colour, descriptor, metric, k         how
 //   contains, shown                               the catalogue's list
 //   days, only                                    the history's

@@ -56,7 +56,7 @@ export function card({ name, material = name, image_id: image, metadata, ...rest
 }
 
 /** The changes to the address that search by a stored image. */
-export const likeImage = (like) => ({ view: "search", like, k: null });
+export const likeImage = (like) => ({ view: "search", like, text: null, k: null });
 
 /** Put the focus on a material's card, if the screen has one. */
 export function focusCard(material) {

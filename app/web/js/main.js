@@ -6,6 +6,7 @@ import "./drop.js";
 import "./duplicates.js";
 import "./history.js";
 import "./keys.js";
+import "./look.js";
 import "./manage.js";
 import "./samples.js";
 import { leadTo, restoreScroll } from "./address.js";

@@ -25,7 +25,10 @@ function draw() {
   // The stored ones keep their order, because the first is the search's default.
   const order = ({ name }) => (descriptors.includes(name) ? descriptors.indexOf(name) : descriptors.length);
   $("#stored-descriptors").replaceChildren(
-    ...[...store.descriptors].sort((one, other) => order(one) - order(other)).map(chip),
+    ...store.descriptors
+      .filter((row) => !row.download || descriptors.includes(row.name))
+      .sort((one, other) => order(one) - order(other))
+      .map(chip),
   );
 }
 

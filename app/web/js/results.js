@@ -77,6 +77,18 @@ export function showSimilar(ranking, material) {
   );
 }
 
+/** `isPictured` if the words went with a picture. */
+export function showWorded(ranking, text, isPictured) {
+  const results = ranking.results.map(({ distance, ...result }) => result);
+  if (!results.length) {
+    const detail = place().filter ? "Try other words, or clear the filter." : "Try fewer words, or a colour.";
+    const action = place().filter && el("button", { onclick: clearFilter }, "Clear the filter");
+    return showAnswer({ headline: ["Nothing for ", el("em", {}, text)], detail, action });
+  }
+  const headline = [isPictured ? "Like this, and " : "Found for ", el("em", {}, text)];
+  showAnswer({ headline, detail: "The best fit comes first." }, cards({ results }));
+}
+
 export function showScene({ regions }) {
   if (!regions.some(({ results }) => results.length))
     return showNone("This collection has no materials yet.");

@@ -1,4 +1,4 @@
-// The search view: by a photo, a part of it or each of its regions, or by a stored image.
+// The search view: by a photo, a part of it or each of its regions, by a stored image, or by words.
 
 import { amend, go, place, restoreScroll } from "./address.js";
 import { call, get, newest, pause } from "./api.js";
@@ -10,7 +10,7 @@ import { options } from "./options.js";
 import { drawOutlines } from "./outlines.js";
 import { openPhoto } from "./photo.js";
 import { Region } from "./region.js";
-import { showAnswer, showRanking, showScene, showSimilar } from "./results.js";
+import { showAnswer, showRanking, showScene, showSimilar, showWorded } from "./results.js";
 import { keepPhoto, keptPhoto } from "./shelf.js";
 import { here, on, store, watch, whenShown } from "./store.js";
 import { drawSurface, surfaceDots } from "./surface.js";
@@ -28,7 +28,7 @@ const region = new Region($("#stage"), regionButton, {
   onTap: (point) => amend({ ...UNMARKED, point }),
 });
 const search = whenShown("search", run);
-let isNew = false; // Only the first search by a photo goes into the history, and not each refinement.
+let isNew = false; // Only the first search by a photo or by words goes into the history, and not each refinement.
 let photo = null; // {id, files, url, width, height}
 
 /** Search by these shots of one material. The first is shown. */
@@ -41,7 +41,14 @@ export async function searchBy(files, asScene = false) {
     signal.throwIfAborted();
     setPhoto({ id, files, ...opened });
     isNew = true;
-    await go({ ...UNMARKED, view: "search", photo: id, like: null, scene: asScene ? "yes" : null });
+    await go({
+      ...UNMARKED,
+      view: "search",
+      photo: id,
+      like: null,
+      text: null,
+      scene: asScene ? "yes" : null,
+    });
     scrollTo(0, 0);
   } catch (error) {
     report(error, (message) => toast(`${files[0].name}: ${message}`));
@@ -75,8 +82,11 @@ function hint() {
 function drawStage() {
   const now = place();
   const own = !now.like && now.photo && now.photo === photo?.id ? photo : null;
-  $("#invitation").hidden = Boolean(now.like || now.photo);
-  $("#workbench").hidden = !(now.like || now.photo);
+  const isPictured = Boolean(now.like || now.photo);
+  $("#invitation").hidden = isPictured || Boolean(now.text);
+  $("#workbench").hidden = !$("#invitation").hidden;
+  $("#workbench").classList.toggle("wordy", !isPictured);
+  $("#text").placeholder = isPictured ? "Add words, such as “in green”" : "A name, a code, a colour…";
   for (const tool of [regionButton, sceneButton, $("#stage-hint")]) tool.hidden = !own;
   region.attach(own);
   if (region.text !== (now.region ?? null)) region.show(now.region);
@@ -95,10 +105,10 @@ async function run() {
   const [signal, now] = [searching(), place()];
   const [k, isFirst] = [Math.min(Number(now.k) || PAGE, MOST_RESULTS), !$("#results .card")];
   drawStage();
-  if (!now.like && !now.photo) return;
+  if (!now.like && !now.photo && !now.text) return;
   $("#answer").setAttribute("aria-busy", true);
   try {
-    if (!now.like && now.photo !== photo?.id) {
+    if (!now.like && now.photo && now.photo !== photo?.id) {
       if (!(await recall(now.photo, signal))) {
         toast("That photo is not kept in this browser. Choose it again.");
         return amend({ ...UNMARKED, photo: null });
@@ -107,7 +117,7 @@ async function run() {
     }
     await pause(SETTLE_MILLISECONDS);
     signal.throwIfAborted();
-    const found = await fetchAndShow(now, { ...options(), filter: now.filter, k }, signal);
+    const found = await fetchAndShow(now, { ...options(), text: now.text, filter: now.filter, k }, signal);
     isNew = false;
     $("#more-results").hidden =
       found < k || found >= Math.min(MOST_RESULTS, store.collection.materials - Boolean(now.like));
@@ -133,11 +143,17 @@ function drawSurfaces({ surface, other_surfaces: others }) {
 }
 
 /** Gives how many materials were listed. */
-async function fetchAndShow({ like, scene, point, region }, fields, signal) {
+async function fetchAndShow({ like, scene, point, region, photo: photoId, text }, fields, signal) {
+  if (!like && !photoId) {
+    const ranking = await call("POST", here("search"), { form: { ...fields, remember: isNew }, signal });
+    showWorded(ranking, text, false);
+    return ranking.results.length;
+  }
   if (like) {
     const { material } = await get(here("images", like), {}, signal);
     const ranking = await get(here("images", like, "similar"), fields, signal);
-    showSimilar(ranking, material);
+    if (text) showWorded(ranking, text, true);
+    else showSimilar(ranking, material);
     return ranking.results.length;
   }
   if (scene) {
@@ -156,7 +172,8 @@ async function fetchAndShow({ like, scene, point, region }, fields, signal) {
   drawSurfaces(ranking);
   const isOneOfSeveral = ranking.other_surfaces.length && photo.files.length === 1;
   const mark = point ?? (isOneOfSeveral ? ranking.surface.point.join() : null);
-  showRanking(ranking, () => addMaterial({ ...query, mark }));
+  if (text) showWorded(ranking, text, true);
+  else showRanking(ranking, () => addMaterial({ ...query, mark }));
   return ranking.results.length;
 }
 
@@ -176,6 +193,14 @@ $("#more-results").onclick = () => amend({ k: Math.min(3 * (Number(place().k) ||
 $("#photo").onload = ({ target }) =>
   $("#stage").style.setProperty("--shape", target.naturalWidth / target.naturalHeight);
 
+$("#words").onsubmit = (event) => {
+  event.preventDefault();
+  isNew = true;
+  go({ text: $("#text").value.trim(), k: null });
+};
+$("#text").oninput = ({ target }) => !target.value && place().text && go({ text: null, k: null });
+watch(["text"], () => ($("#text").value = place().text ?? ""));
+
 for (const input of [$("#photo-file"), $("#photo-camera")]) onFiles(input, searchBy);
 on("changed", search);
 watch(["photo", "like"], () => {
@@ -183,4 +208,7 @@ watch(["photo", "like"], () => {
   showAnswer({ headline: "Searching…" });
   $("#more-results").hidden = true;
 });
-watch(["photo", "like", "point", "region", "scene", "filter", "colour", "descriptor", "metric", "k"], search);
+watch(
+  ["photo", "like", "point", "region", "scene", "text", "filter", "colour", "descriptor", "metric", "k"],
+  search,
+);

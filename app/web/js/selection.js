@@ -11,7 +11,7 @@ const MOST_A_REQUEST = 1000;
 const toggle = $("#select");
 const chosen = new Map(); // id -> Material
 
-/** Give a material's card a box to tick. */
+/** Give a material's card a box to tick. While selecting, all of the card ticks it. */
 export function selectable(card, material) {
   if (chosen.has(material.id)) chosen.set(material.id, material);
   const box = el("input", {
@@ -25,6 +25,9 @@ export function selectable(card, material) {
     else chosen.delete(material.id);
     draw();
   };
+  const open = $(".open", card);
+  const show = open.onclick;
+  open.onclick = () => (isPressed(toggle) ? box.click() : show());
   card.prepend(box);
   return card;
 }

@@ -1,4 +1,4 @@
-// <texturefind-search>: take, drop or paste a photo, tap a surface, and see products.
+// <texturefind-search>: take, drop or paste a photo, tap a surface or type words, and see products.
 
 import { el, onFiles, svg } from "../dom.js";
 import { newest } from "../http.js";
@@ -38,6 +38,8 @@ class Search extends Products {
   #dots = el("div");
   #figure = el("figure", { hidden: true }, this.#stage);
   #retry = el("button", { type: "button", hidden: true, part: "button" });
+  #words = el("input", { type: "search", maxLength: 255, enterKeyHint: "search", part: "words" });
+  #point = null;
   #noticed;
 
   connectedCallback() {
@@ -48,9 +50,15 @@ class Search extends Products {
       { className: "start", part: "start" },
       el("div", {}, el("b", {}, this.text("invite")), el("p", { className: "note" }, this.text("hint"))),
       el("div", { className: "actions" }, this.#picker("take", "environment"), this.#picker("choose")),
+      this.#wordsForm(),
       this.#notice,
     );
-    this.#figure.append(el("figcaption", { className: "note" }, this.text("tap")));
+    const clear = el(
+      "button",
+      { type: "button", className: "clear", onclick: () => this.#clear() },
+      this.text("clear"),
+    );
+    this.#figure.append(el("figcaption", { className: "note" }, this.text("tap"), " ", clear));
     this.#retry.textContent = this.text("retry");
     this.root.append(
       start,
@@ -67,6 +75,27 @@ class Search extends Products {
 
   disconnectedCallback() {
     document.removeEventListener("paste", this.#pasted);
+  }
+
+  #wordsForm() {
+    this.#words.placeholder = this.#words.ariaLabel = this.text("words");
+    const onsubmit = (event) => {
+      event.preventDefault();
+      this.#run(this.#point);
+    };
+    return el(
+      "form",
+      { role: "search", onsubmit },
+      this.#words,
+      el("button", { part: "button" }, this.text("search")),
+    );
+  }
+
+  #clear() {
+    this.#photo = null;
+    this.#figure.hidden = true;
+    this.#words.focus();
+    this.#run(null);
   }
 
   #picker(name, capture) {
@@ -109,6 +138,7 @@ class Search extends Products {
     const photo = (await reduced(file)) ?? { file };
     if (signal.aborted) return;
     this.#photo = photo;
+    this.#words.value = "";
     this.#figure.hidden = !photo.canvas;
     if (photo.canvas) {
       photo.canvas.setAttribute("aria-label", this.text("photo"));
@@ -132,13 +162,20 @@ class Search extends Products {
   }
 
   async #run(point) {
-    const [signal, { file, canvas }] = [this.#searching(), this.#photo];
+    const [signal, { file, canvas }] = [this.#searching(), this.#photo ?? {}];
+    const text = this.#words.value.trim();
+    this.#point = point;
+    if (!file && !text) {
+      this.#retry.hidden = true;
+      this.#status.textContent = "";
+      return this.list.replaceChildren();
+    }
     this.#status.textContent = this.text("searching");
     this.#retry.hidden = true;
     this.list.setAttribute("aria-busy", true);
     try {
       // A customer who could not be told that photos are kept leaves none.
-      const form = { ...this.options(SEARCH_RESULTS), file, point, remember: Boolean(this.#noticed) };
+      const form = { ...this.options(SEARCH_RESULTS), file, point, text, remember: Boolean(this.#noticed) };
       const ranking = await this.ask("POST", "search", { form, signal });
       if (canvas) this.#drawSurfaces(ranking, canvas);
       const [first] = ranking.results;
