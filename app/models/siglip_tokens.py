@@ -1,6 +1,5 @@
 """Cut text into SigLIP's tokens: the likeliest pieces under a unigram model (Kudo 2018)."""
 
-import math
 import string
 import unicodedata
 from collections.abc import Sequence
@@ -10,10 +9,10 @@ import numpy as np
 from ..arrays import Integers
 
 _LENGTH = 64
-_END, _UNKNOWN = 1, 2
-_UNKNOWN_SCORE = -100
+_END, _FIRST_BYTE = 1, 3
+_BYTES_SCORE = -100
 _LONGEST_PIECE = 16
-_PUNCTUATION = str.maketrans("", "", "".join(set(string.punctuation) - set("/<>")))
+_PUNCTUATION = str.maketrans("", "", string.punctuation)
 
 
 class Tokeniser:
@@ -32,12 +31,11 @@ class Tokeniser:
     def _cut(self, word: str) -> list[int]:
         best: list[tuple[float, list[int]]] = [(0, [])]
         for end in range(1, len(word) + 1):
-            ways = []
+            # A character that no piece has is spelt in bytes.
+            spelt = [_FIRST_BYTE + byte for byte in word[end - 1].encode(errors="replace")]
+            ways = [(best[-1][0] + _BYTES_SCORE, [*best[-1][1], *spelt])]
             for start in range(max(0, end - _LONGEST_PIECE), end):
-                unknown = _UNKNOWN, _UNKNOWN_SCORE if end - start == 1 else -math.inf
-                (token, score), (total, before) = self._pieces.get(word[start:end], unknown), best[start]
-                ways.append(
-                    (total + score, before if before[-1:] == [token] == [_UNKNOWN] else [*before, token])
-                )
+                if piece := self._pieces.get(word[start:end]):
+                    ways.append((best[start][0] + piece[1], [*best[start][1], piece[0]]))
             best.append(max(ways, key=lambda way: way[0]))
         return best[-1][1]

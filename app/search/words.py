@@ -101,7 +101,9 @@ def _tiers(
     if wording.words:
         yield NAME, having(wording.words, names, prefixes=False), order
         yield NAME_BEGINNINGS, having(wording.words, names), order
-        yield ANYWHERE, having(wording.words, everywhere, prefixes=not wording.colours), order
+        yield ANYWHERE, having(wording.words, everywhere, prefixes=False), order / 2
+        if not wording.colours:
+            yield ANYWHERE, having(wording.words, everywhere), (1 + order) / 2
     if wording.colours and not (scope.reader and wording.may_be_things):
         yield (
             COLOUR,

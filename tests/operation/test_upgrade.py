@@ -82,3 +82,24 @@ def test_a_data_folder_of_format_2_opens_whole(tmp_path):
 def test_an_export_with_manifest_2_imports_whole(api, collection):
     assert api.import_all(collection, (HERE / "export-2.zip").read_bytes())["added"] == 3
     assert_holds_format_2(api, collection)
+
+
+def test_a_data_folder_of_format_3_opens_whole(tmp_path):
+    with zipfile.ZipFile(HERE / "format-3.zip") as archive:
+        archive.extractall(tmp_path)
+    with serving(data_dir=tmp_path, api_key="owner") as api:
+        api.headers["Authorization"] = "Bearer owner"
+        assert [each["text"] for each in api.items("/collections/tiles/searches")] == ["plain"]
+        assert_holds_format_2(api, "tiles")
+        [website] = [key["key"] for key in api.read("/keys") if key["public"]]
+        api.finish(api.post("/collections/tiles/imports", data={"undo": True}).raise_for_status().json())
+        assert api.read("/collections/tiles/materials/marked")["key"] is None
+        api.headers.update({"Authorization": f"Bearer {website}", "Origin": "https://shop.example"})
+        assert api.ranked("tiles", text="24.5") == ["plain"]
+    assert check(Settings(data_dir=tmp_path)) == []
+
+
+def test_an_export_with_manifest_3_imports_whole(api, collection):
+    assert api.import_all(collection, (HERE / "export-3.zip").read_bytes())["added"] == 3
+    assert_holds_format_2(api, collection)
+    assert api.read(f"/collections/{collection}/materials/marked")["key"] == "M-1"

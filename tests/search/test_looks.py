@@ -91,7 +91,7 @@ def test_text_is_cut_into_its_likeliest_pieces():
         ("ak", -3),
         ("s", -1),
     ]
-    assert Tokeniser(pieces)(" OAKS,  木目 ").tolist() == [5, 6, 7, 3, 2, *[1] * 59]
+    assert Tokeniser(pieces)(" OAKS,  é/ ").tolist() == [5, 6, 7, 3, 3 + 0xC3, 3 + 0xA9, *[1] * 58]
     assert Tokeniser(pieces)("s" * 99).tolist() == [3, *[7] * 62, 1]
 
 
