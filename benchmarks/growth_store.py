@@ -14,7 +14,7 @@ from texturefind.catalogue.indexing import Surveyed
 from texturefind.catalogue.lookups import collection_key, count, editing
 from texturefind.catalogue.metadata import as_number, indexed
 from texturefind.features import lookup, palette
-from texturefind.index import vectors
+from texturefind.index import vectors, views
 from texturefind.index.interface import Rows
 from texturefind.index.spaces import spaces_of
 from texturefind.names import name_columns
@@ -117,9 +117,14 @@ def fill(folder, total, descriptors=("robust",), name_of="Material {}".format, *
                 for table, values in rows.items():
                     connection.execute(insert(table).values(collection_key=owner), values)
                 for name, space in spaces_of(connection, owner).items():
-                    vectors.add(
-                        connection, space.key, Rows(keys, keys, simulated(lookup(name), len(keys), rng))
-                    )
+                    made = simulated(lookup(name), len(keys), rng)
+                    vectors.add(connection, space.key, Rows(keys, keys, made))
+                    if lookup(name).opinion_weight:
+                        views.store(
+                            connection,
+                            space.key,
+                            dict(zip(keys.tolist(), np.hstack([made, made]), strict=True)),
+                        )
                 count(connection, owner, materials=len(keys), images=len(keys))
         with editing(catalogue, owner) as connection:
             words.index_the_rest(connection, owner)

@@ -95,7 +95,7 @@ def optional_text(description: str) -> str:
 
 def _required_first(schema: dict[str, Any]) -> None:
     """Swagger UI lists fields in order, and inherited options would otherwise push the file to the end."""
-    required = schema.get("required", ())
+    required = ["file", *schema.get("required", ())]
     schema["properties"] = dict(
         sorted(schema["properties"].items(), key=lambda item: item[0] not in required)
     )

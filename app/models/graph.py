@@ -99,14 +99,14 @@ class Graph:
                 tokens, normed = (self.add("Gather", each, "kept", axis=1) for each in (tokens, normed))
 
     def model(
-        self, floats: dict[str, list[int | None]], indices: Sequence[str], outputs: Sequence[str]
+        self, title: str, floats: dict[str, list[int | None]], indices: Sequence[str], outputs: Sequence[str]
     ) -> bytes:
         """The finished file. Its inputs are `floats` of these shapes and lists of `indices`."""
         value = helper.make_tensor_value_info
         inputs = [value(name, TensorProto.FLOAT, shape) for name, shape in floats.items()]
         inputs += [value(name, TensorProto.INT64, [None]) for name in indices]
         results = [value(name, TensorProto.FLOAT, [1, None, self.shape.width]) for name in outputs]
-        whole = helper.make_graph(self.nodes, "transformer", inputs, results, self.constants)
+        whole = helper.make_graph(self.nodes, title, inputs, results, self.constants)
         versions = [helper.make_opsetid("", 17), helper.make_opsetid(_FUSED, 1)]
         return bytes(helper.make_model(whole, opset_imports=versions, ir_version=8).SerializeToString())
 
@@ -126,6 +126,7 @@ def build(layers: dict[str, Floats], *, integers: bool = True) -> bytes:
     tokens = graph.add("Concat", layers["class_token"][None], patches, axis=1)
     after = list(graph.blocks(tokens, max(dinov2.TAPS), dinov2.THINNED_AFTER))
     return graph.model(
+        "robust",
         {"patches": [1, None, len(layers["patch.weight"])], "rows": [None, side], "columns": [None, side]},
         ["shown", "kept"],
         [after[tap - 1] for tap in dinov2.TAPS],

@@ -34,8 +34,10 @@ class Tokeniser:
             # A character that no piece has is spelt in bytes.
             spelt = [_FIRST_BYTE + byte for byte in word[end - 1].encode(errors="replace")]
             ways = [(best[-1][0] + _BYTES_SCORE, [*best[-1][1], *spelt])]
-            for start in range(max(0, end - _LONGEST_PIECE), end):
-                if piece := self._pieces.get(word[start:end]):
-                    ways.append((best[start][0] + piece[1], [*best[start][1], piece[0]]))
+            ways += [
+                (best[start][0] + piece[1], [*best[start][1], piece[0]])
+                for start in range(max(0, end - _LONGEST_PIECE), end)
+                if (piece := self._pieces.get(word[start:end]))
+            ]
             best.append(max(ways, key=lambda way: way[0]))
         return best[-1][1]

@@ -41,7 +41,9 @@ def image_tower(read: Read, *, integers: bool = True) -> bytes:
     positions = read(f"{embeddings}.position_embedding.weight") + read(f"{embeddings}.patch_embedding.bias")
     *_, tokens = graph.blocks(graph.add("Add", patches, positions), _BLOCKS, THINNED_AFTER)
     graph.integers = False  # One token costs little.
-    return graph.model({"patches": [1, None, 3 * PATCH**2]}, ["kept"], [_pooled(graph, read, tokens)])
+    return graph.model(
+        "siglip", {"patches": [1, None, 3 * PATCH**2]}, ["kept"], [_pooled(graph, read, tokens)]
+    )
 
 
 def _pooled(graph: Graph, read: Read, tokens: str) -> str:
@@ -76,5 +78,8 @@ def text_tower(read: Read, *, integers: bool = True) -> bytes:
     graph.integers = False
     graph.layers |= named("head", {"out": tower.after("final_layer_norm", tower.linear("head"))})
     return graph.model(
-        {}, ["tokens"], [graph.linear(graph.add("Gather", tokens, np.array([-1]), axis=1), "head.out")]
+        "siglip",
+        {},
+        ["tokens"],
+        [graph.linear(graph.add("Gather", tokens, np.array([-1]), axis=1), "head.out")],
     )

@@ -35,6 +35,15 @@ def text_vector(catalogue: Catalogue, reader: Space, wording: Wording) -> Floats
     return catalogue.workers.run(lambda: encode(wording.text))[None]
 
 
+def look_distances(catalogue: Catalogue, reader: Space, vector: Floats, hits: Sequence[Hit]) -> Floats:
+    """The cosine distance from a `text_vector` to the mean of each hit's surface and closer view."""
+    with catalogue.database.read() as connection:
+        stored = views.read(connection, reader.key, [hit.image for hit in hits])
+    means = {key: each[:2].mean(0) for key, each in stored.items()}
+    cosines = {key: vector[0] @ mean / np.linalg.norm(mean) for key, mean in means.items()}
+    return 1 - np.array([cosines.get(hit.image, 0) for hit in hits], np.float32)
+
+
 def most_words(catalogue: Catalogue, scope: Scope, wanted: Sequence[str], roster: Roster) -> Floats:
     """The share of these words that each material has anywhere."""
     where = words.places(scope.options.public)
@@ -78,10 +87,8 @@ def steered(catalogue: Catalogue, scope: Scope, hits: list[Hit]) -> list[Hit]:
         unlike = palette.unlikeness(palette.unpack([own.get(key) for key in keys]), wording.colours)
         costs -= _COLOUR_WEIGHT * np.log(1.01 - unlike)
     if hits and scope.reader:
-        [vector] = text_vector(catalogue, scope.reader, wording)
-        with catalogue.database.read() as connection:
-            stored = views.read(connection, scope.reader.key, keys)
-        costs -= _LOOK_WEIGHT * np.array([stored[key][0] @ vector if key in stored else 0 for key in keys])
+        vector = text_vector(catalogue, scope.reader, wording)
+        costs += _LOOK_WEIGHT * look_distances(catalogue, scope.reader, vector, hits)
     typical = np.median([hit.distance for hit in hits]) if hits else 0
     if scope.measure.colour is not None:
         typical = max(typical, _UNLIKE_PATTERNS)

@@ -4,8 +4,10 @@ Materials come in tiers, and a result's distance is its tier's number plus its p
 """
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..arrays import Floats, Integers, Mask
 from ..catalogue import words
@@ -20,11 +22,14 @@ from .ranking import PICTURED, in_scope
 from .results import Ranked, as_results, depths, one_of_each_group
 from .roster import Roster, roster_of
 from .scope import Scope, SearchOptions
-from .steering import most_words, text_vector
+from .steering import look_distances, most_words, text_vector
 from .wording import Wording
 
 EXACT, NAME, NAME_BEGINNINGS, ANYWHERE, COLOUR, LOOK, SOME_WORDS = range(7)
-_Tier = tuple[int, Mask, Floats]
+_LOOKED_AT = 32
+"""At least so many of the index's candidates are compared with the words again, by two views."""
+_Places = NDArray[np.floating[Any]]
+_Tier = tuple[int, Mask, _Places]
 """Its number, its members among the roster, and each one's place."""
 
 
@@ -78,7 +83,7 @@ def _first(catalogue: Catalogue, scope: Scope, count: int) -> list[Ranked]:
     return [Ranked(rows[key], distance) for key, distance in distances.items() if key in rows]
 
 
-def _least(among: Integers, places: Floats, count: int) -> Integers:
+def _least(among: Integers, places: _Places, count: int) -> Integers:
     if len(among) > count:
         among = among[places[among] <= np.partition(places[among], count - 1)[count - 1]]
     return among[places[among].argsort(kind="stable")[:count]]
@@ -114,7 +119,7 @@ def _tiers(
         yield LOOK, *_by_look(catalogue, scope, wording, roster, count)
     elif len(wording.words) > 1:
         shares = most_words(catalogue, scope, wording.words, roster)
-        yield SOME_WORDS, shares > 0, (1 - shares + order / (2 * len(wording.words))).astype(np.float32)
+        yield SOME_WORDS, shares > 0, 1 - shares + order / (2 * len(wording.words))
 
 
 def _by_look(
@@ -122,16 +127,15 @@ def _by_look(
 ) -> tuple[Mask, Floats]:
     assert scope.reader
     measure = Measure.choose(scope.reader.descriptor, scope.reader.statistics)
-    query = Query(
-        text_vector(catalogue, scope.reader, wording),
-        measure,
-        count,
-        scope.allowed,
-        exact=scope.options.exact,
-    )
+    vector = text_vector(catalogue, scope.reader, wording)
+    query = Query(vector, measure, max(count, _LOOKED_AT), scope.allowed, exact=scope.options.exact)
     hits = catalogue.index.nearest(scope.reader, query) if scope.reader.count else []
-    members = roster.having(np.array([hit.material for hit in hits], np.int64))
-    distances = {hit.material: hit.distance for hit in hits}
+    distances = dict(
+        zip(
+            (hit.material for hit in hits), look_distances(catalogue, scope.reader, vector, hits), strict=True
+        )
+    )
+    members = roster.having(np.array(list(distances), np.int64))
     places = np.ones(len(members), np.float32)
     places[members] = [distances[key] / 2 for key in roster.keys[members]]
     return members, places

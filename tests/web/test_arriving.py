@@ -62,12 +62,12 @@ def test_swagger_ui_takes_a_key_uploads_and_searches_offline(own_server, visit):
     server.fill(server.create("tiles"), 2)
     page = visit(server, path="/docs").page
     page.get_by_role("button", name="Authorize", exact=True).click()
-    page.locator(".modal-ux input").fill("sesame")
+    page.locator(".modal-ux input").press_sequentially("sesame")
     page.keyboard.press("Enter")
     page.locator(".modal-ux .btn-done").click()
 
     def execute(operation):
-        operation.get_by_placeholder("name", exact=True).fill("tiles")
+        operation.get_by_placeholder("name", exact=True).press_sequentially("tiles")
         page.keyboard.press("Enter")  # Otherwise Swagger UI takes the text only after a pause.
         expect(operation.locator("tr[data-property-name]").first).to_contain_text("file")
         operation.get_by_role("button", name="Execute").click()
@@ -82,9 +82,9 @@ def test_swagger_ui_takes_a_key_uploads_and_searches_offline(own_server, visit):
 
     search = page.locator("#operations-search-search_by_pictures")
     search.locator(".opblock-summary-control").click()
-    search.locator("input[type=file]").set_input_files(as_file(png(7, 1)))
-    search.get_by_role("button", name="Add file item").click()
-    search.locator("input[type=file]").nth(1).set_input_files(as_file(png(7, 2)))
+    for shot in (1, 2):
+        search.get_by_role("button", name="Add file item").click()
+        search.locator("input[type=file]").nth(shot - 1).set_input_files(as_file(png(7, shot)))
     found = execute(search)["results"]
     assert found == server.search("tiles", png(7, 1), png(7, 2)).json()["results"]
     assert found[0]["material"] == "Oak 12"

@@ -34,13 +34,14 @@ class Visitor:
     def assert_clean(self):
         provoked = re.compile(
             r"Failed to load resource: the server responded with a status of (\d+)|.*net::ERR_"
+            "|The Same Origin Policy disallows"
         )
         unexpected = [
             error
             for error in self._errors
             if not ((found := provoked.match(error)) and int(found[1] or 0) in self.refusals)
         ]
-        assert unexpected == []
+        assert unexpected == [], unexpected
         assert [url for url in self._requests if not url.startswith((*self.hosts, "blob:", "data:"))] == []
 
     def open(self, path):

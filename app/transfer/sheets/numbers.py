@@ -9,6 +9,8 @@ Number = int | float
 _MAX_DIGITS = 15
 """A longer row of digits is a code, and a float would not keep it."""
 _SPACERS = " \u00a0\u202f\u2009'\u2019"
+_NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)} | {0xFFE5: ord("¥")}
+"""East Asian keyboards type full-width digits and marks."""
 _FORMS = {
     mark: re.compile(
         rf"(?P<whole>0|[1-9]\d*|[1-9]\d{{0,2}}(?P<gap>[{other}{_SPACERS}])\d{{3}}(?:(?P=gap)\d{{3}})*)?"
@@ -44,7 +46,7 @@ class Reading(NamedTuple):
 
 def read(text: str) -> Reading | None:
     """None if the text is no number. A leading zero, a plus sign or a unit makes it a code or a word."""
-    if not (amount := _AMOUNT.fullmatch(text)):
+    if not (amount := _AMOUNT.fullmatch(text.translate(_NARROW))):
         return None
     sign = -1 if amount["minus"] or amount["inner"] else 1
     by_mark = {mark: sign * value for mark in _FORMS if (value := _value(amount["digits"], mark)) is not None}
