@@ -53,6 +53,8 @@ class Query:
     exclude: int | None = None
     """The key of a material to leave out."""
     exact: bool = False
+    enough: int | None = None
+    """Settle for the best of this many of an index's candidates, where a near miss does no harm."""
 
 
 @dataclass(frozen=True)

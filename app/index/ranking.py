@@ -81,7 +81,7 @@ def rerank(
     depth grows. So the depth follows the query, the metric and the number of images of a material.
     """
     oversampling = query.measure.definition.oversampling
-    depth = oversampling.spare + _CANDIDATES_A_RESULT * query.k
+    depth = max(oversampling.spare + _CANDIDATES_A_RESULT * query.k, query.enough or 0)
     while depth <= most:
         found, approximate = candidates(depth)
         scored = joined([unindexed, found])
@@ -93,7 +93,7 @@ def rerank(
         cramped = approximate[-1] < oversampling.reach * approximate[query.k] and 2 * depth <= min(
             most, _DEEPEST_FOR_REACH
         )
-        if needed <= len(found.images) and not cramped:
+        if query.enough or (needed <= len(found.images) and not cramped):
             return scored.take(best)
         depth = max(2 * depth, needed + depth // 4)
     return None

@@ -28,6 +28,8 @@ from .wording import Wording
 EXACT, NAME, NAME_BEGINNINGS, ANYWHERE, COLOUR, LOOK, SOME_WORDS = range(7)
 _LOOKED_AT = 32
 """At least so many of the index's candidates are compared with the words again, by two views."""
+_CANDIDATES = 2000
+"""Words lie about as far from all pictures, so being sure of the nearest would take a scan."""
 _Places = NDArray[np.floating[Any]]
 _Tier = tuple[int, Mask, _Places]
 """Its number, its members among the roster, and each one's place."""
@@ -70,7 +72,7 @@ def _first(catalogue: Catalogue, scope: Scope, count: int) -> list[Ranked]:
     with catalogue.database.read() as connection:
         roster = roster_of(catalogue, connection, scope.collection)
     left = np.ones(len(roster.keys), np.bool_) if scope.allowed is None else roster.having(scope.allowed)
-    for tier, members, places in _tiers(catalogue, scope, wording, roster, count):
+    for tier, members, places in _tiers(catalogue, scope, wording, roster, left.copy(), count):
         chosen = _least(np.flatnonzero(members & left), places, count - len(distances))
         distances |= zip(
             roster.images[chosen].tolist(), (tier + 0.999 * places[chosen]).tolist(), strict=True
@@ -90,7 +92,7 @@ def _least(among: Integers, places: _Places, count: int) -> Integers:
 
 
 def _tiers(
-    catalogue: Catalogue, scope: Scope, wording: Wording, roster: Roster, count: int
+    catalogue: Catalogue, scope: Scope, wording: Wording, roster: Roster, allowed: Mask, count: int
 ) -> Iterator[_Tier]:
     """Each is worked out only if those before it have too few."""
     names, everywhere = (words.places(scope.options.public, only_names=only) for only in (True, False))
@@ -101,7 +103,8 @@ def _tiers(
                 words.matching(connection, scope.collection.key, wanted, where, prefixes=prefixes)
             )
 
-    yield EXACT, having([words.whole(wording.text)], everywhere, prefixes=False), roster.brevity
+    exact = having([words.whole(wording.text)], everywhere, prefixes=False) & allowed
+    yield EXACT, exact, roster.brevity
     order = palette.unlikeness(roster.palettes, wording.colours) if wording.colours else roster.brevity
     if wording.words:
         yield NAME, having(wording.words, names, prefixes=False), order
@@ -117,7 +120,7 @@ def _tiers(
         )
     if scope.reader and wording.words:
         yield LOOK, *_by_look(catalogue, scope, wording, roster, count)
-    elif len(wording.words) > 1:
+    elif len(wording.words) > 1 and not exact.any():
         shares = most_words(catalogue, scope, wording.words, roster)
         yield SOME_WORDS, shares > 0, 1 - shares + order / (2 * len(wording.words))
 
@@ -128,7 +131,9 @@ def _by_look(
     assert scope.reader
     measure = Measure.choose(scope.reader.descriptor, scope.reader.statistics)
     vector = text_vector(catalogue, scope.reader, wording)
-    query = Query(vector, measure, max(count, _LOOKED_AT), scope.allowed, exact=scope.options.exact)
+    query = Query(
+        vector, measure, max(count, _LOOKED_AT), scope.allowed, exact=scope.options.exact, enough=_CANDIDATES
+    )
     hits = catalogue.index.nearest(scope.reader, query) if scope.reader.count else []
     distances = dict(
         zip(

@@ -61,6 +61,7 @@ def test_other_text_finds_nothing(api, shop, text):
 def test_options_apply_to_words(api, shop):
     assert api.ranked(shop, text="green", filter={"kind": "tile"}) == ["Other"]
     assert api.ranked(shop, text="oak", group_by="range") == ["Oak 12", "Oakham"]
+    assert api.ranked(shop, text="Oak 12 wide plank") == ["Oak 12 wide plank"]
     assert api.ranked(shop, text="oak", k=1) == ["Oak 12"]
     for fields in ({}, {"text": " "}, {"text": "x" * 256}, {"text": "oak", "point": "1,1"}):
         assert refusal(api.search(shop, k=1, **fields)) == (422, "invalid_request")
