@@ -15,7 +15,7 @@ test: .venv/.develop
 	$(BIN)/pytest -m "not slow" --numprocesses auto --maxprocesses 4 --dist loadfile
 
 test-slow: .venv/.fit
-	$(BIN)/pytest -m slow
+	$(BIN)/pytest -m slow --numprocesses auto --maxprocesses 2
 
 lint: .venv/.develop
 	$(BIN)/ruff check .

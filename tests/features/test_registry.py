@@ -9,7 +9,7 @@ from PIL import Image
 
 from tests.features.textures import grating, in_colour, texture
 from texturefind.errors import InvalidRequestError, UnusablePictureError
-from texturefind.features import all_descriptors, always_at_hand, describe, describe_many, thesis
+from texturefind.features import all_descriptors, describe, describe_many, thesis
 from texturefind.features.priors import prior
 from texturefind.features.reduction import to_working_size
 from texturefind.imaging.resize import reduce_to
@@ -116,7 +116,7 @@ def test_an_unknown_name_lists_the_known_ones():
         describe(texture(), "car2")
 
 
-@pytest.mark.parametrize("name", always_at_hand())
+@pytest.mark.parametrize("name", all_descriptors())
 def test_has_a_prior(name):
     mean, deviation = prior(name)
     assert mean.shape == (all_descriptors()[name].size,)

@@ -29,6 +29,8 @@ def dissimilarity(measure, query, vectors):
         case "kl":
             ours, theirs = query + 1e-5, vectors + 1e-5
             return (ours * np.log(ours / theirs)).sum(1).clip(0)
+        case "cosine" if measure.colour is None:
+            return 1 - vectors @ query / np.linalg.norm(vectors, axis=1) / np.linalg.norm(query)
         case "cosine":
             ends = np.cumsum([measure.descriptor.shade_size, measure.descriptor.colour_size])[::-1]
             pattern, colour, shade = np.split(differences, len(query) - ends, axis=1)

@@ -71,11 +71,12 @@ def test_finding_a_file_does_not_look_at_all_its_namesakes(monkeypatch):
 def test_a_materials_metadata_is_queued_once(tmp_path):
     images = [{"file": "a.png", "region": f"{n},0,64,64"} for n in range(40)]
     manifest = {"materials": [{"name": "m", "metadata": {"text": "x" * 60_000}, "images": images}]}
+    with serving(data_dir=tmp_path) as api:
+        api.create("c")
+    empty = (tmp_path / "catalogue.sqlite3").stat().st_size
     with serving(data_dir=tmp_path, run_jobs=False) as api:
-        job = api.start_import(
-            api.create("c"), zipped({"a.png": png(1), "manifest.json": json.dumps(manifest)})
-        )
-    assert (tmp_path / "catalogue.sqlite3").stat().st_size < 500_000
+        job = api.start_import("c", zipped({"a.png": png(1), "manifest.json": json.dumps(manifest)}))
+    assert (tmp_path / "catalogue.sqlite3").stat().st_size - empty < 300_000
     with serving(data_dir=tmp_path) as api:
         assert api.finish(job.json())["added"] == 40
         assert len(api.read("/collections/c/materials/m")["metadata"]["text"]) == 60_000

@@ -145,7 +145,7 @@ def test_zip_contents(capped):
 
 
 def test_a_zip_that_understates_a_files_size(capped):
-    archive = zipped({"a.png": bytes(500_000_000), "b.png": png(1)}, zipfile.ZIP_DEFLATED)
+    archive = zipped({"a.png": bytes(500_000_000), "b.png": png(9)}, zipfile.ZIP_DEFLATED)
     job = capped.import_all("c", archive.replace(struct.pack("<I", 500_000_000), struct.pack("<I", 1000)))
     assert (job["state"], [failure["code"] for failure in job["failures"]]) == ("done", ["not_a_picture"])
 
